@@ -1,0 +1,69 @@
+cmake_minimum_required(VERSION 3.22)
+project(rocmcheck VERSION 0.1.0 LANGUAGES CXX)
+
+option(ROCMCHECK_TESTS "Build the tests and the test bed" OFF)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+add_compile_options(-Wall -Wextra -Wconversion -Wno-missing-field-initializers)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+  # GCC 12 misfires inside std::string and std::optional.
+  add_compile_options(-Wno-restrict -Wno-maybe-uninitialized -Wno-stringop-overflow)
+endif()
+
+find_program(CCACHE ccache)
+if(CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
+  set(CMAKE_CXX_COMPILER_LAUNCHER ${CMAKE_COMMAND} -E env CCACHE_SLOPPINESS=pch_defines,time_macros ${CCACHE})
+endif()
+
+find_package(Threads REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(tl-expected REQUIRED)
+find_path(TOML_INCLUDE toml++/toml.h REQUIRED)
+# Static where possible: the program must start on a broken machine, whatever LD_LIBRARY_PATH holds.
+find_library(ARCHIVE NAMES libarchive.a archive REQUIRED)
+find_library(CRYPTO NAMES libcrypto.a crypto REQUIRED)
+find_library(MINIZIP NAMES libminizip.a minizip REQUIRED)
+find_library(ZLIB NAMES libz.a z REQUIRED)
+find_library(ZSTD NAMES libzstd.a zstd REQUIRED)
+
+file(GLOB_RECURSE embedded CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} configs/*.toml src/*.py src/*.hip
+     src/*.json.gz)
+list(JOIN embedded "," embedded_list)
+add_custom_command(OUTPUT embedded.cpp DEPENDS ${embedded} cmake/Embed.cmake
+  COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -DFILES=${embedded_list} -DOUTPUT=embedded.cpp
+          -P ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
+list(FILTER sources EXCLUDE REGEX "/(main|libtorch_executor)\\.cpp$")
+add_library(rocmcheck_core STATIC ${sources} embedded.cpp)
+target_include_directories(rocmcheck_core PUBLIC src)
+target_include_directories(rocmcheck_core SYSTEM PRIVATE ${TOML_INCLUDE})
+target_compile_definitions(rocmcheck_core PUBLIC ROCMCHECK_VERSION="${PROJECT_VERSION}")
+target_precompile_headers(rocmcheck_core PRIVATE <algorithm> <chrono> <filesystem> <functional> <future> <map> <span>
+                          <fmt/format.h> <nlohmann/json.hpp> <tl/expected.hpp>)
+target_link_libraries(rocmcheck_core PUBLIC fmt::fmt-header-only nlohmann_json::nlohmann_json tl::expected CLI11::CLI11
+                      Threads::Threads ${ARCHIVE} ${CRYPTO} ${MINIZIP} ${ZLIB} ${ZSTD} ${CMAKE_DL_LIBS})
+
+add_executable(rocmcheck src/cli/main.cpp)
+# The C++ runtime stays private, so that ROCm's libraries get the newer one that they may need.
+target_link_options(rocmcheck PRIVATE -static-libstdc++ -static-libgcc -Wl,--exclude-libs,ALL)
+target_link_libraries(rocmcheck PRIVATE rocmcheck_core)
+install(TARGETS rocmcheck)
+
+include(cmake/LibTorch.cmake)
+add_libtorch(libtorch)
+if(TARGET libtorch)
+  add_executable(rocmcheck-libtorch src/workloads/executors/libtorch_executor.cpp src/base/frame.cpp)
+  target_include_directories(rocmcheck-libtorch PRIVATE src)
+  target_link_libraries(rocmcheck-libtorch PRIVATE libtorch nlohmann_json::nlohmann_json)
+  set_target_properties(rocmcheck-libtorch PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+  install(TARGETS rocmcheck-libtorch)
+endif()
+
+if(ROCMCHECK_TESTS)
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,50 @@
+# shellcheck shell=bash
+# Unpacks the real ROCm libraries and PyTorch builds that the tests run on, all inside the build folder.
+
+test_bed=$PWD/build/test-bed
+
+unpack_debian_packages() {
+  local folder=$test_bed/$1 downloads archive
+  shift
+  [[ -e $folder/.complete ]] && return
+  say "Unpacking into $folder: $*"
+  refresh_package_lists
+  mkdir -p "$folder"
+  downloads=$(mktemp -d)
+  chmod 777 "$downloads" # apt downloads as its own user.
+  (cd "$downloads" && apt-get download -qq "$@" >&2)
+  for archive in "$downloads"/*.deb; do dpkg-deb --extract "$archive" "$folder"; done
+  rm -r "$downloads"
+  touch "$folder/.complete"
+}
+
+create_conda_prefix() {
+  local folder=$test_bed/$1
+  shift
+  [[ -e $folder/.complete ]] && return
+  say "Installing from conda-forge into $folder: $*"
+  rm -rf "$folder"
+  micromamba create --yes --quiet --prefix "$folder" --override-channels --channel conda-forge "$@" >&2
+  touch "$folder/.complete"
+}
+
+prepare_test_bed() {
+  choose_llvm
+  # shellcheck disable=SC2154  # Set by packages.sh.
+  install_packages "${build_packages[@]}" libgtest-dev libgmock-dev librapidcheck-dev libtorch-dev python3-torch \
+    libopenblas0-openmp libdrm-dev libdrm-amdgpu1 libllvm15 libnuma1 libelf1 pci.ids patchelf fish zsh curl dataset-fashion-mnist \
+    python3-pytest python3-pytest-xdist python3-msgpack "clang-$llvm" "clang-tools-$llvm" "lld-$llvm" "llvm-$llvm"
+  unpack_debian_packages rocm-debian libamdhip64-5 libhsa-runtime64-1 libhsakmt1 libamd-comgr2 libhiprtc-builtins5 \
+    librocm-smi64-1 rocm-device-libs rocminfo hipcc libamdhip64-dev libhsa-runtime-dev librocm-smi-dev
+
+  if command -v micromamba >/dev/null; then
+    create_conda_prefix rocm-conda hip-runtime-amd=6.3.3 rocr-runtime=6.3.3
+    create_conda_prefix smi-conda rocm-smi=7.0.2
+    create_conda_prefix torch-conda pytorch-cpu=2.14.1
+  elif [[ -n ${CI:-} ]]; then
+    say "CI needs micromamba, for the tests on ROCm 6.3 and PyTorch 2.14."
+    return 1
+  else
+    say "No micromamba: the tests on ROCm 6.3 and PyTorch 2.14 will be skipped."
+  fi
+}

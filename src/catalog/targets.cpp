@@ -1,0 +1,41 @@
+#include "catalog/targets.h"
+
+#include "base/lists.h"
+#include "catalog/config_file.h"
+
+namespace rocmcheck {
+namespace {
+
+struct TargetsFile {
+  std::string source;
+  std::map<std::string, unsigned> other_machines;
+  std::vector<TargetInfo> target;
+  ROCMCHECK_FIELDS(source, other_machines, target)
+};
+
+const TargetsFile& targets_file() { return config_file<TargetsFile>("targets.toml"); }
+
+}  // namespace
+
+const std::vector<TargetInfo>& known_targets() { return targets_file().target; }
+
+const TargetInfo* find_target(GfxTarget target) { return first_with(known_targets(), &TargetInfo::name, target); }
+
+const TargetInfo* find_target_of_device(unsigned pci_device_id) {
+  return first_where(known_targets(), [&](const TargetInfo& info) { return contains(info.devices, pci_device_id); });
+}
+
+std::optional<std::string> processor_of_machine(unsigned elf_machine) {
+  if (const auto* info = first_with(known_targets(), &TargetInfo::machine, elf_machine)) return info->name.str();
+  for (const auto& [name, machine] : targets_file().other_machines) {
+    if (machine == elf_machine) return name;
+  }
+  return std::nullopt;
+}
+
+bool runtime_knows(const std::optional<Version>& rocm, GfxTarget target) {
+  const TargetInfo* info = find_target(target);
+  return info == nullptr || !rocm || !info->unknown_before || *rocm >= *info->unknown_before;
+}
+
+}  // namespace rocmcheck

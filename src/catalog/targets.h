@@ -1,0 +1,32 @@
+#pragma once
+
+#include <map>
+
+#include "base/version.h"
+#include "model/target.h"
+
+namespace rocmcheck {
+
+struct TargetInfo {
+  GfxTarget name;
+  std::string products;
+  unsigned machine = 0;
+  std::string generic;
+  bool xnack = false;
+  bool sramecc = false;
+  bool integrated = false;
+  std::optional<Version> unknown_before;
+  std::vector<unsigned> devices;
+  ROCMCHECK_FIELDS(name, products, machine, generic, xnack, sramecc, integrated, unknown_before, devices)
+};
+
+const std::vector<TargetInfo>& known_targets();
+// Null for a target that is not rated.
+const TargetInfo* find_target(GfxTarget target);
+const TargetInfo* find_target_of_device(unsigned pci_device_id);
+std::optional<std::string> processor_of_machine(unsigned elf_machine);
+
+// False only where that release is known to skip such GPUs.
+bool runtime_knows(const std::optional<Version>& rocm, GfxTarget target);
+
+}  // namespace rocmcheck

@@ -1,0 +1,213 @@
+#include "checks/advice.h"
+#include "checks/areas.h"
+
+namespace rocmcheck {
+namespace {
+
+constexpr uint32_t kUnmappedGroup = 65534;
+
+using Devices = std::vector<DeviceFile>;
+
+Strings describe(const Context& context, const Devices& devices) {
+  Strings evidence;
+  for (const DeviceFile& device : devices) {
+    evidence.push_back(text("{}: {}{}", device.path, device.error,
+                            device.really_opened || device.access == Access::absent ? "" : " (judged by its mode)"));
+    if (device.access == Access::absent) continue;
+    evidence.back() += text("; mode {:04o}, group {}{}{}", device.mode, device.gid,
+                            device.group.empty() ? "" : text(" ({})", device.group),
+                            device.acl.empty() ? "" : ", ACL " + join(device.acl));
+  }
+  const Process& process = context.facts.process;
+  if (devices.front().access == Access::permission_denied)
+    evidence.push_back(text("The process has the groups {}", join(process.groups)));
+  return evidence;
+}
+
+Fix pass_devices(const Container& container) {
+  switch (container.engine) {
+    case ContainerEngine::kubernetes:
+      return {
+          "Ask for the GPU through AMD's device plugin, with resources.limits: {amd.com/gpu: 1} in the pod's "
+          "container. A hostPath volume is not enough."};
+    case ContainerEngine::apptainer:
+      return {"Start Apptainer with --bind /dev/kfd,/dev/dri."};
+    case ContainerEngine::lxc:
+      return {
+          "Add /dev/kfd and /dev/dri/renderD* to the container as devices. In Proxmox that is Resources, Device "
+          "Passthrough."};
+    case ContainerEngine::docker:
+    case ContainerEngine::podman:
+      break;
+  }
+  return {
+      text("Add --device /dev/kfd --device /dev/dri to {} run. A volume is not enough.", name_of(container.engine))};
+}
+
+Fix join_in_container(const Container& container, const std::vector<uint32_t>& gids) {
+  if (contains(gids, kUnmappedGroup) || (container.rootless && container.engine == ContainerEngine::podman)) {
+    if (container.engine == ContainerEngine::podman)
+      return {
+          "Keep your host groups: add --runtime crun --group-add keep-groups to podman run, as a user who is in the "
+          "device's group on the host."};
+    return {
+        "The device's group is not mapped into this user namespace, and joining nogroup does not help. On the host, "
+        "add its id to your range in /etc/subgid, then pass the mapped id with --group-add.",
+        {},
+        {Need::root}};
+  }
+  if (container.engine == ContainerEngine::kubernetes)
+    return {text("Add securityContext.supplementalGroups: [{}] to the pod.", join(gids))};
+  if (container.engine == ContainerEngine::lxc)
+    return {text("Give the container's user the group {}, or set the gid of the passed device.", join(gids))};
+  return {text("Add --group-add {} to {} run. Use the number: a group's name may mean another inside the image.",
+               join(gids, " --group-add "), name_of(container.engine))};
+}
+
+Fix join_on_host(const Process& process, const Devices& devices) {
+  Strings groups;
+  for (const DeviceFile& device : devices)
+    add_once(groups, device.group.empty() ? std::to_string(device.gid) : device.group);
+  if (!process.unit.empty() && !process.is_user_unit) {
+    const std::string unit = shell_quote(process.unit);
+    return {text("Add under [Service]: SupplementaryGroups={}", join(groups, " ")),
+            {"sudo systemctl edit " + unit, "sudo systemctl restart " + unit},
+            {Need::root}};
+  }
+  const std::string user = process.pid ? text("\"$(ps -o user:64= -p {})\"", *process.pid) : "\"$USER\"";
+  return {text("Join the group {}, then log out and in again.", join(groups, " and ")),
+          {text("sudo usermod -aG {} {}", shell_quote(join(groups, ",")), user)},
+          {Need::root, Need::login}};
+}
+
+bool mode_allows(const Process& process, const DeviceFile& device) {
+  return (device.mode & 6U) == 6U || process.overrides_permissions ||
+         ((device.mode & 060U) == 060U && contains(process.groups, device.gid));
+}
+
+Outcome denied_by_policy(const Context& context, const DeviceFile& device) {
+  const Selinux& selinux = context.facts.system.selinux;
+  if (!selinux.enforcing) {
+    return fail("{} is denied, though its mode allows it", device.path)
+        .fix({"An ACL or a security policy, such as AppArmor's or a snap's, denies it. Look for the denial in the "
+              "audit log.",
+              {"getfacl " + device.path, "sudo dmesg | grep -i denied"}});
+  }
+  Outcome failed = fail("SELinux denies {}", device.path)
+                       .evidence("SELinux is enforcing, and the process runs as {}", selinux.context);
+  if (!context.facts.system.container)
+    return failed.fix(
+        {"Look up the denial, and allow it for this domain.", {"sudo ausearch -m avc -ts recent"}, {Need::root}});
+  return failed.fix({"On the host, let containers use the devices that they are given, or update container-selinux.",
+                     {"sudo setsebool -P container_use_devices=1"},
+                     {Need::root}});
+}
+
+Outcome permission_denied(const Context& context, const Devices& devices) {
+  const Process& process = context.facts.process;
+  const auto& container = context.facts.system.container;
+  const DeviceFile& first = devices.front();
+  if (first.gid != kUnmappedGroup && mode_allows(process, first)) return denied_by_policy(context, first);
+  std::vector<uint32_t> gids;
+  for (const DeviceFile& device : devices) add_once(gids, device.gid);
+  // Apptainer keeps the user's own groups.
+  if (container && container->engine != ContainerEngine::apptainer)
+    return fail("The container's user may not open {}", first.path).fix(join_in_container(*container, gids));
+  if ((first.mode & 060U) != 060U || first.gid == 0) {
+    return fail("Only root may open {}", first.path)
+        .fix({"Give the GPU's devices to the render group, and join it.",
+              {R"(echo 'SUBSYSTEM=="kfd", GROUP="render", MODE="0660"' | sudo tee /etc/udev/rules.d/70-kfd.rules)",
+               "sudo udevadm trigger", R"(sudo usermod -aG render "$USER")"},
+              {Need::root, Need::login}});
+  }
+  if (std::ranges::all_of(gids, [&](uint32_t gid) { return contains(process.groups_after_login, gid); })) {
+    return fail("This session began before its user joined the group {}", first.group)
+        .evidence("/etc/group already lists the user")
+        .fix(process.unit.empty() || process.is_user_unit
+                 ? Fix{"Log out and in again, or reboot.", {}, {Need::login}}
+                 : Fix{"Restart the service.", {"sudo systemctl restart " + shell_quote(process.unit)}, {Need::root}});
+  }
+  return fail("This user may not open {}", first.path).fix(join_on_host(process, devices));
+}
+
+Outcome withheld(const Context& context, const DeviceFile& device) {
+  if (const auto& container = context.facts.system.container) {
+    return device.access == Access::absent
+               ? fail("The container was not given {}", device.path).fix(pass_devices(*container))
+               : fail("The container's device cgroup forbids {}", device.path).fix(pass_devices(*container));
+  }
+  if (device.access == Access::absent) {
+    return fail("{} does not exist, though the driver is loaded", device.path)
+        .fix({"Have udev make it. In a sandbox or a service with PrivateDevices, expose /dev/kfd and /dev/dri.",
+              {"sudo udevadm trigger"},
+              {Need::root}});
+  }
+  const bool is_job = context.environment.contains("SLURM_JOB_ID");
+  return fail("A device cgroup forbids {}", device.path)
+      .fix({is_job ? "Ask Slurm for a GPU, with --gres=gpu:1 or --gpus=1."
+                   : "Ask the scheduler for a GPU. For a service, allow the device with DeviceAllow in its unit."});
+}
+
+Outcome cannot_open(const Context& context, const Devices& devices) {
+  const DeviceFile& first = devices.front();
+  Outcome failed = fail("The driver refuses to open {}; groups will not help", first.path)
+                       .fix({"This follows unbinding a GPU from amdgpu, or lending one to a virtual machine. Stop "
+                             "doing that and reboot the host. To keep a GPU out of use, set HIP_VISIBLE_DEVICES.",
+                             {},
+                             {Need::root, Need::reboot}});
+  if (first.access == Access::permission_denied) failed = permission_denied(context, devices);
+  if (first.access == Access::absent || first.access == Access::not_permitted) failed = withheld(context, first);
+  return failed.evidence_lines(describe(context, devices));
+}
+
+Devices render_nodes(const Context& context, const std::function<bool(Access)>& wanted) {
+  Devices devices;
+  for (const Gpu& gpu : context.facts.gpus) {
+    if (gpu.node && !gpu.node->denied && wanted(gpu.node->render.access)) devices.push_back(gpu.node->render);
+  }
+  return devices;
+}
+
+}  // namespace
+
+Outcome check_kfd_access(const Context& context) {
+  if (context.facts.system.wsl) return not_applicable();
+  const DeviceFile& kfd = context.facts.driver.kfd;
+  if (kfd.access == Access::granted)
+    return pass("/dev/kfd {}", kfd.really_opened ? "opens" : "is open to this user, by its mode");
+  // The render nodes may belong to another group, and one fix should cover both.
+  Devices devices = {kfd};
+  append(devices, render_nodes(context, [&](Access access) {
+           return access == kfd.access && access == Access::permission_denied;
+         }));
+  return cannot_open(context, devices);
+}
+
+Outcome check_render_access(const Context& context) {
+  if (context.facts.system.wsl) return not_applicable();
+  const auto is_skipped = [](Access access) { return access == Access::absent || access == Access::not_permitted; };
+  // The runtime passes over a node that is withheld, and gives up altogether on any other error.
+  const Devices fatal =
+      render_nodes(context, [&](Access access) { return access != Access::granted && !is_skipped(access); });
+  if (!fatal.empty()) return cannot_open(context, fatal).evidence("One such node makes ROCm lose every GPU");
+  const size_t reachable = context.as_given.reachable.size();
+  const auto nodes = static_cast<size_t>(
+      std::ranges::count_if(context.facts.gpus, [](const Gpu& gpu) { return gpu.node.has_value(); }));
+  if (reachable == nodes) return pass("{} can be opened", count_of(reachable, "render node"));
+  if (reachable > 0) return pass("{} of {} are given to this process", reachable, count_of(nodes, "GPU"));
+  const Devices skipped = render_nodes(context, is_skipped);
+  return cannot_open(context, skipped.empty() ? Devices{{.path = "the GPUs' KFD nodes",
+                                                         .access = Access::not_permitted,
+                                                         .error = "Operation not permitted"}}
+                                              : skipped);
+}
+
+Outcome check_sudo(const Context& context) {
+  const Process& process = context.facts.process;
+  if (process.pid || process.uid != 0U || !context.environment.contains("SUDO_USER")) return not_applicable();
+  return warn("Under sudo, the access and the Python that were tested are root's")
+      .evidence("SUDO_USER is set, and the user id is 0")
+      .fix({"Run rocmcheck without sudo; it needs no root.", {"rocmcheck"}});
+}
+
+}  // namespace rocmcheck

@@ -1,0 +1,73 @@
+#pragma once
+
+#include "checks/context.h"
+
+// The checks, a group for each file. table.cpp says what each is about and when it runs.
+namespace rocmcheck {
+
+Outcome check_gpu_present(const Context& context);
+Outcome check_gpu_support(const Context& context);
+Outcome check_gpu_memory(const Context& context);
+Outcome check_gpu_ras(const Context& context);
+Outcome check_gpu_tuning(const Context& context);
+Outcome check_gpu_partitions(const Context& context);
+Outcome check_gpu_busy(const Context& context);
+Outcome check_npu(const Context& context);
+
+Outcome check_driver_bound(const Context& context);
+Outcome check_driver_version(const Context& context);
+Outcome check_driver_log(const Context& context);
+Outcome check_known_bugs(const Context& context, const std::string& id);
+
+Outcome check_kfd_access(const Context& context);
+Outcome check_render_access(const Context& context);
+Outcome check_sudo(const Context& context);
+
+Outcome check_shared_memory(const Context& context);
+Outcome check_container_engine(const Context& context);
+Outcome check_wsl_device(const Context& context);
+Outcome check_wsl_runtime(const Context& context);
+
+Outcome check_pcie_atomics(const Context& context);
+Outcome check_pcie_link(const Context& context);
+Outcome check_pcie_bar(const Context& context);
+Outcome check_iommu(const Context& context);
+
+Outcome check_rocm_install(const Context& context);
+Outcome check_rocm_libraries(const Context& context);
+Outcome check_rocm_symbols(const Context& context);
+Outcome check_rocm_versions(const Context& context);
+Outcome check_executable_stack(const Context& context);
+Outcome check_rocm_path(const Context& context);
+Outcome check_loader_path(const Context& context);
+Outcome check_amd_smi(const Context& context);
+Outcome check_miopen_cache(const Context& context);
+
+Outcome check_torch_build(const Context& context);
+Outcome check_torch_companions(const Context& context);
+Outcome check_torch_settings(const Context& context);
+Outcome check_torch_import(const Context& context);
+Outcome check_torch_device(const Context& context);
+
+Outcome check_override_value(const Context& context);
+Outcome check_override_needed(const Context& context);
+
+Outcome check_visibility_filter(const Context& context);
+Outcome check_integrated_gpu(const Context& context);
+
+Outcome check_runtime_target(const Context& context);
+Outcome check_component(const Context& context, const std::string& name);
+Outcome check_components(const Context& context, Role role);
+
+Outcome check_hsa(const Context& context);
+Outcome check_smi(const Context& context);
+Outcome check_hip(const Context& context);
+Outcome check_agreement(const Context& context);
+Outcome check_hip_copies(const Context& context);
+Outcome check_probe_kernel(const Context& context);
+
+Outcome check_operators(const Context& context, const std::string& id);
+Outcome check_throughput(const Context& context);
+Outcome check_workload(const Context& context, const std::string& name);
+
+}  // namespace rocmcheck

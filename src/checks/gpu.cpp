@@ -1,0 +1,142 @@
+#include "catalog/releases.h"
+#include "catalog/targets.h"
+#include "checks/advice.h"
+#include "checks/areas.h"
+
+namespace rocmcheck {
+namespace {
+
+// amdgpu takes its page pool from ttm, or from amdttm where the driver is AMD's own package.
+std::optional<Outcome> misnamed_ttm_option(const Context& context) {
+  const std::string& loaded = context.facts.driver.ttm_module;
+  const std::string other = loaded == "ttm" ? "amdttm" : "ttm";
+  Strings ignored = filtered(context.facts.system.kernel_parameters,
+                             [&](const std::string& word) { return word.starts_with(other + "."); });
+  bool is_also_right = context.has_kernel_parameter(loaded + ".*");
+  for (const SourceLine& line : context.facts.driver.ttm_options) {
+    if (contains(tokens(line.content), other)) ignored.push_back(line.str());
+    is_also_right = is_also_right || contains(tokens(line.content), loaded);
+  }
+  if (loaded.empty() || ignored.empty() || is_also_right) return std::nullopt;
+  return warn("The memory limit is set for {}, but this driver uses {}", other, loaded)
+      .evidence_lines(ignored)
+      .fix({text("Write {} in place of {} there.", loaded, other), {}, {Need::root, Need::reboot}});
+}
+
+}  // namespace
+
+Outcome check_gpu_present(const Context& context) {
+  const Facts& facts = context.facts;
+  if (!facts.gpus.empty()) return pass("{} found", count_of(facts.gpus.size(), "AMD GPU"));
+  if (facts.system.wsl) return skip("Under WSL2 only the ROCm runtime can list GPUs, and it has listed none");
+  return fail("No AMD GPU was found")
+      .evidence("/sys/bus/pci/devices has no display controller or accelerator with AMD's vendor id 0x1002")
+      .evidence("/sys/class/kfd lists no GPU node")
+      .fix({"If there should be one, check its seating and power, the firmware settings, and any passthrough. "
+            "If no GPU is expected here, pass --cpu-only. `rocmcheck demo` shows what a diagnosis looks like.",
+            {"rocmcheck --cpu-only", "rocmcheck demo"}});
+}
+
+Outcome check_gpu_support(const Context& context) {
+  const auto& target = context.gpu().target;
+  const auto rocm = context.software.rocm_version();
+  if (!target || find_target(*target) == nullptr) return skip("This GPU's target is not rated");
+  if (!rocm) return skip("There is no ROCm release to look up");
+  const auto supported = is_officially_supported(*rocm, *target);
+  if (!supported) return skip("ROCm {} is not rated", *rocm);
+  if (*supported) return pass("ROCm {} supports {}", *rocm, *target);
+  return warn("AMD does not support {} in ROCm {}", *target, *rocm)
+      .evidence("{} is not in that release's list", context.gpu())
+      .fix({"Nothing needs to change if the other checks pass. AMD may decline bug reports for this GPU."});
+}
+
+Outcome check_gpu_memory(const Context& context) {
+  const Gpu& gpu = context.gpu();
+  const PciDevice& device = context.device();
+  if (!gpu.node || !gpu.node->memory_bytes) return not_applicable();
+  const uint64_t offered = *gpu.node->memory_bytes;
+  if (!gpu.integrated) return pass("{} of video memory", byte_size(offered));
+  const std::string pools = text("{}: {} set aside for the GPU, and {} of shared memory (GTT)", device.path,
+                                 byte_size(device.vram_bytes.value_or(0)), byte_size(device.gtt_bytes.value_or(0)));
+  if (offered < device.vram_bytes.value_or(0) / 2) {
+    return warn("ROCm is offered only {} of this GPU's {}", byte_size(offered),
+                byte_size(device.vram_bytes.value_or(0)))
+        .evidence("{}", pools)
+        .evidence("Kernel {}", context.facts.system.kernel)
+        .fix({"Install kernel 6.16.9 or later.", {}, {Need::root, Need::reboot}});
+  }
+  if (const auto misnamed = misnamed_ttm_option(context)) return *misnamed;
+  if (offered > 1U << 30U)
+    return pass("ROCm can use {} on this integrated GPU", byte_size(offered)).evidence("{}", pools);
+  return warn("ROCm can use only {} on this integrated GPU", byte_size(offered))
+      .evidence("{}", pools)
+      .fix({"For larger models, raise the UMA frame buffer size in the firmware settings. From Linux 6.10, ROCm can "
+            "also use the shared memory.",
+            {},
+            {Need::reboot}});
+}
+
+Outcome check_gpu_ras(const Context& context) {
+  const PciDevice& device = context.device();
+  if (device.uncorrectable_errors.empty()) return not_applicable();
+  Outcome failed = fail("The GPU has counted uncorrectable hardware errors");
+  for (const auto& [block, count] : device.uncorrectable_errors)
+    failed.evidence("{}/ras/{}_err_count: ue {}", device.path, block, count);
+  return failed.fix({"Reboot, so that bad pages are retired. If the count rises again, have the card replaced.",
+                     {},
+                     {Need::root, Need::reboot}});
+}
+
+Outcome check_gpu_tuning(const Context& context) {
+  const PciDevice& device = context.device();
+  if (const int offset = device.voltage_offset_mv.value_or(0); offset < 0) {
+    const std::string file = shell_quote(device.path + "/pp_od_clk_voltage");
+    return warn("The GPU is undervolted by {} mV, which can spoil long runs that short tests pass",
+                -static_cast<int64_t>(offset))
+        .evidence("{}/pp_od_clk_voltage: OD_VDDGFX_OFFSET {}mV", device.path, offset)
+        .fix({"Restore the stock voltage, also in the tool that set it.",
+              {"echo r | sudo tee " + file, "echo c | sudo tee " + file},
+              {Need::root}});
+  }
+  if (device.performance_level.empty()) return not_applicable();
+  const std::string file = device.path + "/power_dpm_force_performance_level";
+  if (device.performance_level != "low" && !device.performance_level.starts_with("profile_min")) {
+    return pass("No undervolt; the performance level is {}", device.performance_level);
+  }
+  return warn("The GPU's clocks are held at their lowest")
+      .evidence("{}: {}", file, device.performance_level)
+      .fix({"Let the driver choose the clocks.", {"echo auto | sudo tee " + shell_quote(file)}, {Need::root}});
+}
+
+Outcome check_gpu_partitions(const Context& context) {
+  std::map<PciAddress, size_t> counts;
+  for (const Gpu& gpu : context.facts.gpus) {
+    if (gpu.partition && gpu.pci) ++counts[*gpu.pci];
+  }
+  if (counts.empty()) return not_applicable();
+  Outcome listed = pass("The partitions of {} count as GPUs of their own", count_of(counts.size(), "card"));
+  for (const auto& [address, count] : counts) listed.evidence("{}: {}", address, count_of(count, "partition"));
+  return listed;
+}
+
+Outcome check_gpu_busy(const Context& context) {
+  const Gpu& gpu = context.gpu();
+  if (!gpu.node || gpu.node->users.empty() || context.facts.request.level == Level::passive) return not_applicable();
+  const std::string holders = text("/sys/class/kfd/kfd/proc lists process {}", join(gpu.node->users));
+  if (contains(context.facts.request.gpus, gpu.index))
+    return pass("The GPU is in use, and is tested because --gpu names it").evidence("{}", holders);
+  return warn("Another process computes on this GPU, so it was not tested")
+      .evidence("{}", holders)
+      .fix({"Wait for that process to end, or name the GPU to test it all the same.",
+            {text("rocmcheck --gpu {}", gpu.index)}})
+      .blocks(true);
+}
+
+Outcome check_npu(const Context& context) {
+  if (context.facts.npus.empty()) return not_applicable();
+  const PciDevice& npu = context.facts.npus.front();
+  return pass("There is a Ryzen AI NPU; PyTorch does not use it")
+      .evidence("{}, with {}", npu.path, npu.driver.empty() ? "no driver" : npu.driver);
+}
+
+}  // namespace rocmcheck

@@ -1,0 +1,204 @@
+#include "checks/advice.h"
+#include "checks/areas.h"
+
+namespace rocmcheck {
+namespace {
+
+const RocmInstall* install_of(const Context& context, const Library& library) {
+  return first_with(context.software.installs, &RocmInstall::library_folder, parent_of(library.path));
+}
+
+// The variable through which a library gets in, without the entry that brings it.
+std::optional<EnvironmentChange> stop_loading(const Context& context, const Library& library) {
+  const std::string& variable = library.found_through;
+  const auto value = value_of(context.environment, variable);
+  if (!value) return std::nullopt;
+  const Strings entries = tokens(*value, variable == "LD_PRELOAD" ? ": " : ":");
+  const Strings kept = filtered(entries, [&](const std::string& entry) {
+    return trim(entry, "/") != trim(parent_of(library.path), "/") && file_name(entry) != file_name(library.path);
+  });
+  // Reached through a link, the entry cannot be told from the others.
+  if (kept.empty() || kept.size() == entries.size()) return EnvironmentChange{.unset = {variable}};
+  return EnvironmentChange{.set = {{variable, join(kept, ":")}}};
+}
+
+Fix add_to_loader_path(const std::string& folder) {
+  return {text("Put {} on the loader's path.", folder),
+          {text("echo {} | sudo tee /etc/ld.so.conf.d/rocm.conf", path_word(folder)), "sudo ldconfig"},
+          {Need::root}};
+}
+
+bool is_hidden_system_rocm(const RocmInstall& install) {
+  return !install.on_loader_path && (install.kind == InstallKind::packages || install.kind == InstallKind::therock);
+}
+
+Outcome mixed(const Context& context, const Library& stranger, const RocmInstall& home, bool is_extension) {
+  Outcome failed = fail("Two ROCm versions would be loaded into one process")
+                       .evidence("{}", home)
+                       .evidence("{}: {} is found through {}", *install_of(context, stranger), file_name(stranger.path),
+                                 stranger.found_through)
+                       .blocks(!is_extension);
+  if (is_extension) {
+    return failed.evidence("It is needed by {}", stranger.needed_by)
+        .fix({text("Install or build that extension for ROCm {}, which PyTorch uses.",
+                   home.version.value_or(Version{}))});
+  }
+  const auto& libraries = context.software.stack.libraries;
+  const Library* steered = first_where(libraries, [&](const Library& one) {
+    return is_rocm_library(one.path) && context.environment.contains(one.found_through);
+  });
+  const auto change = steered == nullptr ? std::nullopt : stop_loading(context, *steered);
+  if (change)
+    return failed.evidence_lines(variable_evidence(context, steered->found_through))
+        .fix(change_variables(context, *change, "Let PyTorch load the ROCm that it was built for."));
+  return failed.fix({"Remove one of the two, or install a PyTorch that brings all of its own ROCm."});
+}
+
+}  // namespace
+
+Outcome check_rocm_install(const Context& context) {
+  const Software& software = context.software;
+  if (software.installs.empty()) return skip("No ROCm is installed; a ROCm build of PyTorch brings its own");
+  return pass("{} is in use", software.stack.rocm.value_or(software.installs.front()))
+      .evidence_lines(mapped(software.installs, &RocmInstall::str));
+}
+
+Outcome check_rocm_libraries(const Context& context) {
+  const Stack& stack = context.software.stack;
+  if (stack.libraries.empty()) return not_applicable();
+  const auto is_missing = [](const Library& library) { return library.path.empty(); };
+  auto missing = filtered(stack.libraries, is_missing);
+  const bool is_extension = missing.empty();
+  if (is_extension) missing = filtered(stack.extension_libraries, is_missing);
+  if (missing.empty()) return pass("All {} libraries can be found", stack.libraries.size());
+  const Library& first = missing.front();
+  // An extension may load its dependencies by hand before it needs them.
+  Outcome found = outcome(is_extension ? Status::warn : Status::fail, "{} cannot be found", first.name);
+  for (const Library& library : missing) found.evidence("{} needs {}", library.needed_by, library.name);
+  if (!is_rocm_library(first.name))
+    return found.fix({text("Install the package that provides {}.", first.name), {}, {Need::root}});
+  const RocmInstall* hidden = first_where(context.software.installs, is_hidden_system_rocm);
+  if (is_extension) return found.fix({"Install or build that extension for the ROCm that PyTorch uses."});
+  return found.fix(hidden != nullptr ? add_to_loader_path(hidden->library_folder) : install_pytorch(context));
+}
+
+Outcome check_rocm_symbols(const Context& context) {
+  const Stack& stack = context.software.stack;
+  if (stack.libraries.empty()) return not_applicable();
+  if (stack.missing_versions.empty()) return pass("Every library is as new as its users need");
+  const MissingSymbolVersion& first = stack.missing_versions.front();
+  Outcome failed = fail("{} is too old: it lacks {}", file_name(first.provider), first.version)
+                       .evidence("{} needs {}, and gets {}", first.needed_by, first.version, first.provider);
+  const Library* provider = first_with(stack.libraries, &Library::path, first.provider);
+  if (const auto change = provider == nullptr ? std::nullopt : stop_loading(context, *provider)) {
+    return failed.fix(change_variables(context, *change, "Stop that copy from shadowing the right one."));
+  }
+  const bool is_system = matches_any({"/usr/lib*", "/lib*"}, first.provider);
+  if (!is_system && file_name(first.provider).starts_with("libstdc++")) {
+    return failed.fix({"Update conda's C++ library.",
+                       {text("conda install --prefix {} -c conda-forge libstdcxx-ng",
+                             path_word(parent_of(parent_of(first.provider))))}});
+  }
+  return failed.fix({is_system
+                         ? "This build needs a newer distribution. Upgrade, use a container, or install an older build."
+                         : "Update that library, or remove it so that the system's is used."});
+}
+
+Outcome check_rocm_versions(const Context& context) {
+  const Stack& stack = context.software.stack;
+  const Library* hip = first_with(stack.libraries, &Library::path, stack.hip);
+  const RocmInstall* home = stack.hip.empty() || hip == nullptr ? nullptr : install_of(context, *hip);
+  if (home == nullptr || !home->version) return not_applicable();
+  const auto is_stranger = [&](const Library& library) {
+    // WSL needs its own HSA runtime under any PyTorch.
+    if (!is_rocm_library(library.path) || (context.facts.system.wsl && library.path == stack.hsa)) return false;
+    const RocmInstall* install = install_of(context, library);
+    return install != nullptr && install->version && install->version->series() != home->version->series();
+  };
+  if (const Library* stranger = first_where(stack.libraries, is_stranger))
+    return mixed(context, *stranger, *home, false);
+  if (const Library* stranger = first_where(stack.extension_libraries, is_stranger))
+    return mixed(context, *stranger, *home, true);
+  return pass("All ROCm libraries are of release {}", *home->version);
+}
+
+Outcome check_executable_stack(const Context& context) {
+  const Stack& stack = context.software.stack;
+  const auto asking = filtered(
+      stack.libraries, [](const Library& library) { return library.executable_stack && !library.needed_by.empty(); });
+  // glibc still grants it to what a program links, and refuses it only in dlopen, which is how Python loads.
+  const bool is_opened_late = context.software.torch && context.software.torch->libtorch_executor.empty();
+  if (asking.empty() || !is_opened_late || stack.glibc < Version{2, 41}) return not_applicable();
+  Outcome failed = fail("glibc {} refuses to load {}", stack.glibc.value_or(Version{}), file_name(asking.front().path));
+  Fix fix{"Install a newer PyTorch, or clear the flag, which these libraries do not need."};
+  for (const Library& library : asking) {
+    failed.evidence("{} asks for an executable stack", library.path);
+    fix.commands.push_back("patchelf --clear-execstack " + path_word(library.path));
+  }
+  return failed.fix(fix);
+}
+
+Outcome check_rocm_path(const Context& context) {
+  const auto& rocm = context.software.stack.rocm;
+  if (!rocm || !has_text(rocm->library_folder, " ") || rocm->version.value_or(Version{}).part(0) != 6)
+    return not_applicable();
+  return fail("ROCm 6 cannot load its kernels from a path with a space")
+      .evidence("{}", *rocm)
+      .fix({"Make the environment anew in a path without spaces, or use a PyTorch for ROCm 7.0 or later. A link does "
+            "not help."});
+}
+
+Outcome check_loader_path(const Context& context) {
+  const Stack& stack = context.software.stack;
+  if (!stack.rocm || stack.extra_search_path.empty() || stack.rocm->kind != InstallKind::packages ||
+      context.facts.process.pid)
+    return not_applicable();
+  if (stack.rocm->on_loader_path) return pass("The system's ROCm is on the loader's path");
+  return warn("Programs that bring no ROCm will not find {}", file_name(stack.hip.empty() ? stack.hsa : stack.hip))
+      .evidence("{} is in neither ld.so.conf nor LD_LIBRARY_PATH", stack.rocm->library_folder)
+      .fix(add_to_loader_path(stack.rocm->library_folder));
+}
+
+Outcome check_amd_smi(const Context& context) {
+  const auto& python = context.software.python;
+  if (!python) return not_applicable();
+  Strings folders;
+  for (const auto& library : python->amd_smi_libraries) add_once(folders, parent_of(library));
+  if (folders.size() < 2) return not_applicable();
+  const auto& torch = context.facts.measured.torch;
+  const bool is_observed = torch && !torch->mishap && torch->gpus.empty();
+  return outcome(is_observed ? Status::fail : Status::warn, "Two builds of amd_smi {} PyTorch count no GPU",
+                 is_observed ? "make" : "can make")
+      .evidence_lines(python->amd_smi_libraries)
+      .fix({"Keep only the one that came with ROCm.", {pip(context, "uninstall amdsmi")}});
+}
+
+Outcome check_miopen_cache(const Context& context) {
+  const auto& caches = context.software.caches;
+  if (caches.empty()) return not_applicable();
+  const std::string local = "/tmp/miopen-$USER";
+  Fix relocate =
+      change_variables(context, {.set = {{"MIOPEN_USER_DB_PATH", local}, {"MIOPEN_CUSTOM_CACHE_DIR", local}}},
+                       "Give MIOpen a private folder on a local disk.");
+  relocate.commands.insert(relocate.commands.begin(), "mkdir -p " + path_word(local));
+  for (const CacheFolder& cache : caches) {
+    if (!cache.damaged_files.empty()) {
+      return fail("MIOpen's cache is damaged, so convolutions fail")
+          .evidence("{} is no whole SQLite database", join(cache.damaged_files))
+          .fix({"Delete it; MIOpen builds it again.", {"rm " + join(mapped(cache.damaged_files, path_word), " ")}});
+    }
+    if (!cache.blocked_at.empty())
+      return warn("MIOpen cannot write its cache, so convolutions may fail")
+          .evidence("{} is not writable for this user", cache.blocked_at)
+          .fix(relocate);
+  }
+  const bool is_job = context.environment.contains("SLURM_JOB_ID") || context.environment.contains("PBS_JOBID");
+  const CacheFolder* shared =
+      first_where(caches, [](const CacheFolder& cache) { return !cache.network_filesystem.empty(); });
+  if (shared == nullptr || !is_job) return pass("MIOpen can write its caches");
+  return warn("Parallel jobs can corrupt MIOpen's cache on a network filesystem")
+      .evidence("{} is on {}", shared->path, shared->network_filesystem)
+      .fix(relocate);
+}
+
+}  // namespace rocmcheck

@@ -1,0 +1,191 @@
+#include "checks/advice.h"
+#include "checks/areas.h"
+#include "checks/faults.h"
+
+namespace rocmcheck {
+namespace {
+
+Strings list_of(const Listing& listing) {
+  Strings evidence = {listing.library};
+  for (const ReportedGpu& gpu : listing.gpus) {
+    evidence.push_back(
+        text("{}: {}{}", gpu.pci.value_or(PciAddress{}), gpu.name, gpu.isa ? text(" as {}", *gpu.isa) : ""));
+  }
+  return evidence;
+}
+
+Fix when_files_show_no_cause(const Context& context) {
+  if (context.facts.system.wsl)
+    return {"Update AMD's Adrenalin driver in Windows, and check that AMD lists this GPU for WSL with this ROCm."};
+  return {
+      "The files show no cause. Reboot, and look in the kernel log for amdgpu or kfd. This ROCm may also be too old "
+      "for the GPU or the driver.",
+      {"sudo dmesg | grep -iE 'amdgpu|kfd'"}};
+}
+
+Outcome judge_listing(const Context& context, const std::string& name, const std::string& library,
+                      const std::optional<Listing>& listing, const std::vector<int>& expected) {
+  if (library.empty()) return skip("{} is not installed", name);
+  if (!listing) return pending();
+  if (const auto& mishap = listing->mishap) {
+    if (mishap->kind == MishapKind::interrupted) return inconclusive(context, *mishap);
+    return fail("{} {} to start", name,
+                mishap->kind == MishapKind::error ? "fails" : verb_for(*mishap) + " as it tries")
+        .evidence("{}", library)
+        .evidence_lines(mishap_evidence(*mishap))
+        .fix(when_files_show_no_cause(context));
+  }
+  const auto listed = identify_gpus(context.facts, listing->gpus, expected);
+  const auto lost =
+      filtered(context.chosen, [&](int gpu) { return contains(expected, gpu) && !contains(listed, gpu); });
+  if (lost.empty() && !listed.empty())
+    return pass("{}{} lists {}", name, listing->version.empty() ? "" : " " + listing->version,
+                count_of(listed.size(), "GPU"))
+        .evidence_lines(list_of(*listing));
+  return fail("{} does not list {}", name,
+              lost.empty() ? "any GPU" : join(mapped(lost, [&](int gpu) { return context.facts.gpu(gpu).str(); })))
+      .evidence_lines(list_of(*listing))
+      .fix(when_files_show_no_cause(context))
+      .blocks(listed.empty());
+}
+
+void add_disagreements(const Context& context, const std::string& name, const Listing& listing,
+                       const std::vector<int>& expected, Strings& found) {
+  const auto listed = identify_gpus(context.facts, listing.gpus, expected);
+  for (size_t i = 0; i < listed.size(); ++i) {
+    const ReportedGpu& reported = listing.gpus[i];
+    const int index = listed[i].value_or(-1);
+    const auto target = context.remedied.target_of(index);
+    if (!contains(expected, index)) {
+      found.push_back(text("{} lists {} at {}, which sysfs and the variables do not lead to", name, reported.name,
+                           reported.pci.value_or(PciAddress{})));
+    } else if (reported.isa && target && reported.isa->processor != target->str()) {
+      found.push_back(text("{} takes GPU {} for {}; by sysfs and the override it is {}", name, index,
+                           reported.isa->processor, *target));
+    }
+  }
+}
+
+void add_smi_disagreements(const Context& context, const Listing& smi, Strings& found) {
+  for (const int index : context.chosen) {
+    const Gpu& gpu = context.facts.gpu(index);
+    const ReportedGpu* reported = first_where(
+        smi.gpus, [&](const ReportedGpu& one) { return one.pci && gpu.pci && one.pci->slot() == gpu.pci->slot(); });
+    if (reported == nullptr) {
+      found.push_back(text("SMI does not list {}", gpu));
+    } else if (!gpu.partition && gpu.device && gpu.device->vram_bytes && reported->memory_bytes &&
+               reported->memory_bytes != gpu.device->vram_bytes) {
+      found.push_back(text("SMI gives GPU {} {}; sysfs gives it {}", index, byte_size(*reported->memory_bytes),
+                           byte_size(*gpu.device->vram_bytes)));
+    }
+  }
+}
+
+void add_torch_disagreements(const Listing& torch, const Listing& hip, Strings& found) {
+  // With too few, torch.device fails.
+  if (torch.gpus.size() > hip.gpus.size())
+    found.push_back(text("PyTorch lists {}, and HIP {}", count_of(torch.gpus.size(), "GPU"), hip.gpus.size()));
+  for (size_t i = 0; i < std::min(torch.gpus.size(), hip.gpus.size()); ++i) {
+    const auto& by_torch = torch.gpus[i].isa;
+    const auto& by_hip = hip.gpus[i].isa;
+    if (by_torch && by_hip && by_torch->processor != by_hip->processor)
+      found.push_back(text("PyTorch takes cuda:{} for {}, and HIP for {}", i, *by_torch, *by_hip));
+  }
+}
+
+Outcome judge_test(const Context& context, const std::optional<HipTest> HipTests::* which, const std::string& subject) {
+  if (context.software.stack.hip.empty()) return skip("HIP is not installed");
+  if (!device_number(context.facts, context.remedied, context.gpu().index)) return skip("HIP does not list this GPU");
+  const HipTests* tests = first_with(context.facts.measured.hip_tests, &HipTests::gpu, context.gpu().index);
+  if (tests == nullptr || !(tests->*which)) return pending();
+  const HipTest test = (tests->*which).value_or(HipTest{});
+  if (const auto& mishap = test.not_compiled) {
+    if (mishap->kind == MishapKind::unavailable) return skip("This ROCm has no hiprtc to compile the probe kernel");
+    return warn("The probe kernel could not be compiled, so it was not run")
+        .evidence_lines(mishap_evidence(*mishap))
+        .fix({"PyTorch's own kernels do not depend on this, but MIOpen compiles in the same way. If convolutions fail "
+              "too, reinstall ROCm."});
+  }
+  if (test.mishap && !test.mishap->is_fault()) return inconclusive(context, *test.mishap);
+  if (test.mishap)
+    return with_advice(context,
+                       fail("{} {}", subject, verb_for(*test.mishap)).evidence_lines(mishap_evidence(*test.mishap)));
+  if (test.passed()) return pass("{} is right: {}", subject, join(mapped(test.results, &HostCheck::name)));
+  const bool never_ran =
+      std::ranges::all_of(test.results, [](const HostCheck& check) { return check.unwritten == check.total; });
+  Outcome failed = fail("{} {}, and no error is reported", subject, never_ran ? "does nothing" : "gives wrong results");
+  for (const HostCheck& check : test.results) {
+    if (check.wrong > 0)
+      failed.evidence("{}: {} of {} values are wrong, of which {} were never written", check.name, check.wrong,
+                      check.total, check.unwritten);
+  }
+  return with_advice(context, failed);
+}
+
+}  // namespace
+
+Outcome check_hsa(const Context& context) {
+  return judge_listing(context, "The HSA runtime", context.software.stack.hsa, context.facts.measured.hsa,
+                       context.remedied.hsa);
+}
+
+Outcome check_hip(const Context& context) {
+  // A GPU that HSA has lost is reported there.
+  const auto& hsa = context.facts.measured.hsa;
+  const auto in_hsa =
+      hsa ? identify_gpus(context.facts, hsa->gpus, context.remedied.hsa) : std::vector<std::optional<int>>{};
+  const auto expected = filtered(context.remedied.hip, [&](int gpu) { return !hsa || contains(in_hsa, gpu); });
+  return judge_listing(context, "HIP", context.software.stack.hip, context.facts.measured.hip, expected);
+}
+
+Outcome check_smi(const Context& context) {
+  if (context.facts.system.wsl) return skip("rocm-smi-lib does not work under WSL");
+  if (context.software.stack.smi.empty()) return skip("rocm-smi-lib is not installed; PyTorch does not need it");
+  const auto& listing = context.facts.measured.smi;
+  if (!listing) return pending();
+  if (!listing->mishap)
+    return pass("rocm-smi-lib lists {}", count_of(listing->gpus.size(), "GPU")).evidence_lines(list_of(*listing));
+  if (listing->mishap->kind == MishapKind::interrupted) return inconclusive(context, *listing->mishap);
+  return warn("rocm-smi-lib {}", verb_for(*listing->mishap))
+      .evidence("{}", listing->library)
+      .evidence_lines(mishap_evidence(*listing->mishap))
+      .fix({"Computing does not depend on it. For monitoring, use an rocm-smi or amd-smi that is as new as the "
+            "driver."});
+}
+
+Outcome check_agreement(const Context& context) {
+  const Measurements& measured = context.facts.measured;
+  if (context.software.stack.hip.empty()) return not_applicable();
+  if (!measured.hip) return pending();
+  const auto is_usable = [](const std::optional<Listing>& listing) { return listing && !listing->mishap; };
+  Strings found;
+  Strings compared = {"sysfs", "HIP"};
+  add_disagreements(context, "HIP", *measured.hip, context.remedied.hip, found);
+  if (measured.hsa && is_usable(measured.hsa)) {
+    compared.emplace_back("HSA");
+    add_disagreements(context, "HSA", *measured.hsa, context.remedied.hsa, found);
+  }
+  if (measured.smi && is_usable(measured.smi)) {
+    compared.emplace_back("SMI");
+    add_smi_disagreements(context, *measured.smi, found);
+  }
+  if (measured.torch && is_usable(measured.torch)) {
+    compared.emplace_back("PyTorch");
+    add_torch_disagreements(*measured.torch, *measured.hip, found);
+  }
+  if (found.empty()) return pass("{} agree on the GPUs", join(compared));
+  return warn("The layers of the stack disagree on the GPUs")
+      .evidence_lines(found)
+      .fix({"This usually means libraries of different ROCm releases, or a variable that a wrapper script sets. Check "
+            "which each layer loads."});
+}
+
+Outcome check_hip_copies(const Context& context) {
+  return judge_test(context, &HipTests::copies, "Copying to the GPU and back");
+}
+
+Outcome check_probe_kernel(const Context& context) {
+  return judge_test(context, &HipTests::kernel, "The probe kernel");
+}
+
+}  // namespace rocmcheck

@@ -1,0 +1,29 @@
+#include "base/files.h"
+#include "cli/console.h"
+#include "cli/diagnosis.h"
+#include "report/saved_files.h"
+
+namespace rocmcheck {
+
+Subcommand capture_command() {
+  const auto settings = std::make_shared<DiagnosisSettings>();
+  const auto path = std::make_shared<std::string>();
+  const auto run = [settings, path](const Strings&) {
+    if (path->empty()) reject("usage: rocmcheck capture -o FILE");
+    or_reject(check_writable(*path));
+    const Report report = diagnose(*settings);
+    or_reject(write_atomically(*path, capture_json({report.facts, report.subject.simulation})));
+    if (settings->verbosity >= 0)
+      say(text("wrote {0}. Diagnose it anywhere with: rocmcheck --from {0}", shell_quote(*path)));
+    return report.run.complete ? 0 : kExitInterrupted;
+  };
+  return {"capture", "", "Record this machine, to be diagnosed elsewhere with --from",
+          joined({{text_option("-o,--output", "FILE", "Where to write it", *path)},
+                  measuring_options(*settings),
+                  source_options(*settings),
+                  {privacy_options(*settings).front()},
+                  verbosity_options(settings->verbosity)}),
+          run};
+}
+
+}  // namespace rocmcheck

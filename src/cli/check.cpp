@@ -1,0 +1,26 @@
+#include "cli/diagnosis.h"
+#include "cli/output.h"
+
+namespace rocmcheck {
+
+Subcommand check_command() {
+  const auto settings = std::make_shared<DiagnosisSettings>();
+  const auto output = std::make_shared<OutputSettings>();
+  const auto run = [settings, output](const Strings&) {
+    check_outputs(*output);
+    const Report report = diagnose(*settings);
+    deliver(report, *output, settings->verbosity);
+    return exit_status(report, output->fail_on);
+  };
+  return {"check", "", "Diagnose this machine",
+          joined({measuring_options(*settings),
+                  source_options(*settings),
+                  selection_options(settings->selection),
+                  output_options(*output),
+                  {fail_on_option(*output)},
+                  privacy_options(*settings),
+                  verbosity_options(settings->verbosity)}),
+          run};
+}
+
+}  // namespace rocmcheck

@@ -1,0 +1,101 @@
+#include "cli/command.h"
+
+#include <CLI/CLI.hpp>
+
+#include "base/lists.h"
+#include "base/system.h"
+
+namespace rocmcheck {
+namespace {
+
+constexpr const char* kPurpose =
+    "Tells whether PyTorch will compute correctly on this AMD GPU, and what to change if not.";
+
+std::string overview(const std::vector<Subcommand>& commands) {
+  std::string said = "Commands (check is the default; each takes --help):\n";
+  for (const Subcommand& command : commands)
+    said += text("  {:<28}{}\n", trim(command.name + " " + command.operands), command.summary);
+  return said +
+         "\nExit status: 0 nothing at or above --fail-on, 1 findings, 2 bad usage or undecided, 130 interrupted.";
+}
+
+void declare(CLI::App& parser, const Option& option) {
+  const std::string help = option.help + (option.choices.empty() ? "" : text(" ({})", join(option.choices)));
+  if (option.value.empty()) {
+    parser.add_flag_callback(option.names, [&option] { option.take(""); }, help);
+    return;
+  }
+  const auto take = [&option](const Strings& values) {
+    for (const auto& value : values) give_value(option, value);
+  };
+  parser.add_option_function<Strings>(option.names, take, help)
+      ->type_name(option.value)
+      ->allow_extra_args(false)
+      ->expected(1)
+      ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+}
+
+void refuse_extras(const Subcommand& command, const Strings& operands) {
+  Strings known;
+  for (const Option& option : command.options) append(known, tokens(option.names, ","));
+  for (const auto& word : operands) {
+    if (word.starts_with('-') && word != "-")
+      reject("{} has no option {}.{}", command.name, word, suggestion(split(word, '=').front(), known));
+    if (command.operands.empty()) reject("{} takes no operand, and got \"{}\"", command.name, word);
+  }
+}
+
+int parse_and_run(const Subcommand& command, const Strings& arguments, const std::string& footer) {
+  const auto dashes = std::ranges::find(arguments, "--");
+  CLI::App parser(footer.empty() ? command.summary : kPurpose,
+                  trim(text("rocmcheck {} {}", footer.empty() ? command.name : "[COMMAND]", command.operands)));
+  parser.allow_extras()->footer(footer)->get_formatter()->column_width(26);
+  parser.set_version_flag("--version", "rocmcheck " ROCMCHECK_VERSION);
+  for (const Option& option : command.options) declare(parser, option);
+  try {
+    parser.parse(Strings(std::make_reverse_iterator(dashes), arguments.rend()));
+  } catch (const CLI::Success& asked) {
+    return parser.exit(asked);
+  } catch (const CLI::ParseError& error) {
+    reject("{}", error.what());
+  }
+  Strings operands = parser.remaining();
+  refuse_extras(command, operands);
+  if (dashes != arguments.end()) operands.insert(operands.end(), dashes + 1, arguments.end());
+  if (command.operands.empty()) refuse_extras(command, operands);
+  if (operands.empty() && !command.operands.empty() && !command.operands.starts_with('['))
+    reject("usage: rocmcheck {} {}", command.name, command.operands);
+  return command.run(operands);
+}
+
+}  // namespace
+
+void give_value(const Option& option, const std::string& value) {
+  const std::string name = tokens(option.names, ",").back();
+  if (!option.choices.empty() && !contains(option.choices, value)) {
+    reject("{}: \"{}\" is none of {}.{}", name, value, join(option.choices), suggestion(value, option.choices));
+  }
+  or_reject(parsing(name, [&] {
+    option.take(value);
+    return true;
+  }));
+}
+
+std::vector<Subcommand> all_commands() {
+  return {check_command(),   env_command(),     exec_command(),  kernels_command(),
+          explain_command(), capture_command(), fetch_command(), demo_command()};
+}
+
+int run_command_line(Strings arguments) {
+  const auto commands = all_commands();
+  if (arguments.empty() || arguments.front().starts_with('-'))
+    return parse_and_run(commands.front(), arguments, overview(commands));
+  const Subcommand* command = first_with(commands, &Subcommand::name, arguments.front());
+  if (command == nullptr)
+    reject("there is no command \"{}\".{} See rocmcheck --help.", arguments.front(),
+           suggestion(arguments.front(), mapped(commands, &Subcommand::name)));
+  arguments.erase(arguments.begin());
+  return parse_and_run(*command, arguments, "");
+}
+
+}  // namespace rocmcheck

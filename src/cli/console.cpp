@@ -1,0 +1,89 @@
+#include "cli/console.h"
+
+namespace rocmcheck {
+namespace {
+
+constexpr std::string_view kClearLine = "\r\033[K";
+
+void write_error(const std::string& content) { std::fputs(content.c_str(), stderr); }
+
+bool is_terminal(std::FILE* stream) {
+  return terminal_width(stream) && value_or_empty(current_environment(), "TERM") != "dumb";
+}
+
+// With no locale at all, as in most containers, the terminal still speaks UTF-8.
+bool speaks_utf8(const Environment& environment) {
+  for (const char* variable : {"LC_ALL", "LC_CTYPE", "LANG"}) {
+    if (const std::string locale = lower(value_or_empty(environment, variable)); !locale.empty())
+      return has_text(locale, "utf");
+  }
+  return true;
+}
+
+}  // namespace
+
+// NOLINTNEXTLINE(bugprone-exception-escape): without memory for one line there is nothing left to do.
+void say(std::string_view message) noexcept { write_error(text("rocmcheck: {}\n", printable(message))); }
+
+void print(std::string_view content) { or_reject(write_standard_output(content)); }
+
+TerminalStyle style_for(std::FILE* stream, int verbosity) {
+  constexpr int kWidest = 100;
+  const Environment environment = current_environment();
+  return {.width = static_cast<size_t>(std::clamp(terminal_width(stream).value_or(kWidest), 30, kWidest)),
+          .colour = is_terminal(stream) && value_or_empty(environment, "NO_COLOR").empty(),
+          .unicode = speaks_utf8(environment),
+          .verbosity = verbosity};
+}
+
+ProgressDisplay::ProgressDisplay(int verbosity)
+    : style_(style_for(stderr, verbosity)), is_live_(verbosity == 0 && is_terminal(stderr)) {}
+
+ProgressDisplay::~ProgressDisplay() {
+  if (!is_live_) return;
+  std::fputs("\r\033[K", stderr);
+  for (size_t i = 0; i < shown_.size(); ++i) std::fputs("\033[A\033[K", stderr);
+}
+
+// A wrapped line could not be cleared.
+std::string ProgressDisplay::clipped(const std::string& line) const {
+  const std::string safe = printable(line);
+  return is_live_ && safe.size() + 3 > style_.width ? printable(safe.substr(0, style_.width - 12)) + "..." : safe;
+}
+
+void ProgressDisplay::show_activity(const std::string& activity) {
+  const std::scoped_lock lock(mutex_);
+  if (is_live_) write_error(text("{}{}", kClearLine, style_.dim(clipped(activity))));
+  if (style_.verbosity > 0) write_error(printable(activity) + "\n");
+}
+
+void ProgressDisplay::show_once(Status status, const std::string& line) {
+  const std::scoped_lock lock(mutex_);
+  if (style_.verbosity >= 0 && shown_.insert(line).second)
+    write_error(text("{}{} {}\n", is_live_ ? kClearLine : "", style_.mark(status), clipped(line)));
+}
+
+Progress ProgressDisplay::listener() {
+  Progress progress;
+  progress.on_stage = [this](const std::string& activity) { show_activity(activity); };
+  progress.on_check = [this](const std::string& device, const std::string& check) {
+    show_activity(text("{}: {}", device, check));
+  };
+  progress.on_operator = [this](const std::string& device, const std::string& label) {
+    const bool may_compile = has_text(label, "convolution") && is_live_;
+    show_activity(
+        text("{}: {}{}", device, may_compile ? "(a first run compiles, which can take minutes) " : "", label));
+  };
+  progress.on_wrong = [this](const std::string& device, const OperatorResult& result) {
+    show_once(Status::fail, text("{} ({}) {} on {}", result.operator_, name_of(result.phase),
+                                 result.mishap ? "fails" : "gives wrong results", device));
+  };
+  progress.on_findings = [this](const std::vector<Finding>& findings) {
+    for (const Finding& finding : findings) {
+      if (finding.status >= Status::warn) show_once(finding.status, text("{}: {}", finding.id, finding.title));
+    }
+  };
+  return progress;
+}
+
+}  // namespace rocmcheck

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <mutex>
+#include <set>
+
+#include "engine/progress.h"
+#include "report/terminal.h"
+
+namespace rocmcheck {
+
+// One line on standard error, after the program's name.
+void say(std::string_view message) noexcept;
+// Throws BadInput if it cannot be written.
+void print(std::string_view content);
+
+TerminalStyle style_for(std::FILE* stream, int verbosity);
+
+// Shows a run on standard error. On a terminal it keeps one line up to date, and clears up when the report is due.
+class ProgressDisplay {
+ public:
+  explicit ProgressDisplay(int verbosity);
+  ProgressDisplay(const ProgressDisplay&) = delete;
+  ProgressDisplay& operator=(const ProgressDisplay&) = delete;
+  ~ProgressDisplay();
+
+  Progress listener();
+  void show_activity(const std::string& activity);
+
+ private:
+  void show_once(Status status, const std::string& line);
+  std::string clipped(const std::string& line) const;
+
+  TerminalStyle style_;
+  bool is_live_;
+  std::mutex mutex_;
+  std::set<std::string> shown_;
+};
+
+}  // namespace rocmcheck

@@ -1,0 +1,154 @@
+#include "cli/diagnosis.h"
+
+#include "checks/evaluate.h"
+#include "cli/console.h"
+#include "engine/build_report.h"
+#include "engine/inspect.h"
+#include "engine/trials.h"
+#include "host/decompressor.h"
+#include "report/redaction.h"
+#include "report/saved_files.h"
+
+namespace rocmcheck {
+namespace {
+
+void take_timeout(const std::string& given, double& seconds) {
+  char* end = nullptr;
+  seconds = std::strtod(given.c_str(), &end);
+  if (*end != '\0' || !(seconds > 0) || seconds > 1e6) reject("\"{}\" is not a number of seconds above 0", given);
+}
+
+void take_gpus(const std::string& given, std::vector<int>& gpus) {
+  for (const auto& number : split(given, ',')) add_once(gpus, whole_number(trim(number), 0));
+}
+
+void take_device(const std::string& given, std::string& device) {
+  const Strings parts = split(given, ':');
+  const bool is_named =
+      !parts[0].empty() && parts[0].find_first_not_of("abcdefghijklmnopqrstuvwxyz") == std::string::npos;
+  if (!is_named || parts.size() > 2 || (parts.size() == 2 && !parse_number<unsigned>(parts[1])))
+    reject("\"{}\" is no torch device, such as cuda:0", given);
+  device = given;
+}
+
+void refuse_conflicts(const DiagnosisSettings& settings) {
+  const Request& request = settings.request;
+  const auto refuse = [](bool both, std::string_view first, std::string_view second) {
+    if (both) reject("{} and {} exclude each other", first, second);
+  };
+  refuse(!settings.root.empty() && !settings.from.empty(), "--root", "--from");
+  refuse(settings.pid && !settings.from.empty(), "--pid", "--from");
+  refuse(!request.python.empty() && request.libtorch, "--python", "--libtorch");
+  refuse(request.cpu_only && !request.torch_device.empty(), "--cpu-only", "--torch-device");
+  refuse(!request.gpus.empty() && !request.expects_amd_gpu(), "--gpu",
+         request.cpu_only ? "--cpu-only" : "--torch-device");
+}
+
+Facts replay_capture(const DiagnosisSettings& settings, Subject& subject) {
+  Capture capture = or_reject(parsing(settings.from, [&] { return parse_capture(read_saved_file(settings.from)); }));
+  subject = {SubjectKind::capture, file_name(settings.from), capture.simulation};
+  Request& request = capture.facts.request;
+  if (settings.level_is_given && settings.request.level < request.level) request.level = settings.request.level;
+  if (request.level == Level::passive) capture.facts.measured = {};
+  if (!settings.request.gpus.empty()) request.gpus = settings.request.gpus;
+  or_reject(check_gpu_numbers(capture.facts));
+  return std::move(capture.facts);
+}
+
+Facts gather(const DiagnosisSettings& settings, Subject& subject) {
+  if (!settings.from.empty()) return replay_capture(settings, subject);
+  Request request = settings.request;
+  if (!settings.root.empty()) {
+    subject = {SubjectKind::root, settings.no_redact ? settings.root : file_name("/" + trim(settings.root, "/"))};
+    return or_reject(inspect_tree(settings.root, request, settings.pid));
+  }
+  if (has_text(request.python, "/")) request.python = path_in(working_directory(), request.python);
+  Facts facts = or_reject(inspect_this_machine(request, settings.pid));
+  subject.name = settings.no_redact ? facts.system.host_name : "this machine";
+  ProgressDisplay display(settings.verbosity);
+  or_reject(run_trials(facts, settings.selection, display.listener()));
+  return facts;
+}
+
+}  // namespace
+
+Options measuring_options(DiagnosisSettings& settings) {
+  Request& request = settings.request;
+  const auto take_level = [&](const std::string& given) {
+    request.level = parse_enum<Level>(given).value_or(request.level);
+    settings.level_is_given = true;
+  };
+  return {
+      {"--level", "LEVEL", text("How far to test; default {}", name_of(request.level)), take_level, names_of<Level>()},
+      text_option("--python", "PATH",
+                  "The Python whose PyTorch is tested; default the active environment, then python3", request.python),
+      flag("--libtorch", "Test LibTorch; the default when no Python has torch", request.libtorch),
+      {"--gpu",
+       "N[,N]",
+       "Test these GPUs, even busy ones",
+       [&](const auto& given) { take_gpus(given, request.gpus); },
+       {},
+       true},
+      {"--torch-device", "DEV", "Test this torch device, and leave out the checks of AMD hardware",
+       [&](const auto& given) { take_device(given, request.torch_device); }},
+      flag("--cpu-only", "Expect no GPU", request.cpu_only),
+      enum_option("--override", "MODE", "Which HSA_OVERRIDE_GFX_VERSION values may be tried", request.override_),
+      text_option("--data", "DIR", "Train on the MNIST or CIFAR-10 in this folder", request.data),
+      {"--epochs", "N", "Train for this many epochs, on the original recipes",
+       [&](const auto& given) { request.epochs = whole_number(given, 1); }},
+      {"--seed", "N", "The random seed; default 0",
+       [&](const auto& given) { request.seed = whole_number<uint64_t>(given, 0); }},
+      {"--timeout", "S", "Seconds for each request to a child; default 60",
+       [&](const auto& given) { take_timeout(given, request.timeout); }},
+      flag("--retry-hangs", "Go on testing a GPU that hung, which can freeze a desktop", request.retry_hangs),
+      {"--pid", "N", "Take the environment, groups and libraries from this process",
+       [&](const auto& given) { settings.pid = whole_number(given, 1); }},
+  };
+}
+
+Options source_options(DiagnosisSettings& settings) {
+  return {text_option("--root", "DIR", "Diagnose this file tree; nothing in it is run", settings.root),
+          text_option("--from", "FILE", "Diagnose this capture", settings.from)};
+}
+
+Options selection_options(Selection& selection) {
+  return {list_option("--only", "GLOB", "Run these checks and their prerequisites", selection.only),
+          list_option("--skip", "GLOB", "Leave out these checks", selection.skip),
+          list_option("--require", "GLOB", "Fail unless these checks ran and passed, workloads on a GPU",
+                      selection.require)};
+}
+
+Options privacy_options(DiagnosisSettings& settings) {
+  return {flag("--no-redact", "Keep user names, home paths, the host name and GPU UUIDs", settings.no_redact),
+          text_option("--label", "NAME", "What to call this machine in the report", settings.label)};
+}
+
+Options verbosity_options(int& verbosity) {
+  return {
+      {"-v,--verbose", "", "List every check, and each operator before it runs", [&](const auto&) { verbosity = 1; }},
+      {"-q,--quiet", "", "Show only what is wrong, and no progress", [&](const auto&) { verbosity = -1; }}};
+}
+
+Options joined(std::initializer_list<Options> groups) {
+  Options all;
+  for (const Options& group : groups) append(all, group);
+  return all;
+}
+
+Report diagnose(const DiagnosisSettings& settings) {
+  refuse_conflicts(settings);
+  or_reject(validate_selection(settings.selection, settings.root.empty() ? settings.request.level : Level::passive));
+  catch_interrupts();
+  Subject subject;
+  Facts facts = gather(settings, subject);
+  or_reject(validate_selection(settings.selection, facts.request.level));
+  if (!settings.label.empty()) subject.name = settings.label;
+  return build_report(settings.no_redact ? std::move(facts) : redact(facts), settings.selection, subject);
+}
+
+std::string read_saved_file(const std::string& path) {
+  constexpr size_t kLargest = 256 << 20;
+  return path == "-" ? or_reject(read_standard_input(kLargest)) : read_plain_or_gzipped(*live_host(), path, kLargest);
+}
+
+}  // namespace rocmcheck

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "cli/command.h"
+#include "model/report.h"
+
+// What the commands that diagnose a machine have in common.
+namespace rocmcheck {
+
+struct DiagnosisSettings {
+  Request request;
+  bool level_is_given = false;
+  Selection selection;
+  std::string root;
+  std::string from;
+  std::optional<int> pid;
+  bool no_redact = false;
+  std::string label;
+  int verbosity = 0;
+};
+
+// Each group writes into `settings`, which must outlive it.
+Options measuring_options(DiagnosisSettings& settings);
+Options source_options(DiagnosisSettings& settings);
+Options selection_options(Selection& selection);
+Options privacy_options(DiagnosisSettings& settings);
+Options verbosity_options(int& verbosity);
+Options joined(std::initializer_list<Options> groups);
+
+// Gathers the facts from wherever the settings say, and judges them. Throws BadInput.
+Report diagnose(const DiagnosisSettings& settings);
+
+// A saved report or capture, gzipped or not. Throws BadInput.
+std::string read_saved_file(const std::string& path);
+
+}  // namespace rocmcheck

@@ -1,0 +1,61 @@
+#include "cli/output.h"
+
+#include "base/files.h"
+#include "base/lists.h"
+#include "cli/console.h"
+#include "report/formats.h"
+
+namespace rocmcheck {
+namespace {
+
+const Format& format_of_file(const std::string& path) {
+  const Format* format =
+      first_where(formats(), [&](const Format& one) { return lower(path).ends_with(one.extension); });
+  if (format == nullptr)
+    reject("-o {}: the name must end in one of {}", path, join(mapped(formats(), &Format::extension), " "));
+  return *format;
+}
+
+std::string render(const Report& report, const Format& format, const TerminalStyle& style) {
+  return format.render != nullptr ? format.render(report) : render_terminal(report, style);
+}
+
+}  // namespace
+
+Options output_options(OutputSettings& settings) {
+  Option format = text_option("--format", "F", "The format of standard output", settings.format);
+  format.choices = mapped(formats(), &Format::name);
+  return {format,
+          list_option("-o,--output", "FILE", "Also write a report, in the format of its extension", settings.files)};
+}
+
+Option fail_on_option(OutputSettings& settings) {
+  return enum_option("--fail-on", "STATUS", "What makes the exit status 1; default fail", settings.fail_on);
+}
+
+void check_outputs(const OutputSettings& settings) {
+  for (const auto& path : settings.files) {
+    format_of_file(path);
+    or_reject(check_writable(path));
+  }
+}
+
+// One place that cannot be written costs none of the others.
+void deliver(const Report& report, const OutputSettings& settings, int verbosity) {
+  Strings errors;
+  for (const auto& path : settings.files) {
+    const auto written = write_atomically(path, render(report, format_of_file(path), {.verbosity = verbosity}));
+    if (!written) errors.push_back(written.error().message);
+  }
+  print(render(report, *first_with(formats(), &Format::name, settings.format), style_for(stdout, verbosity)));
+  if (!errors.empty()) reject("{}", join(errors, "; "));
+}
+
+int exit_status(const Diagnosis& report, FailOn fail_on) {
+  if (!report.run.complete) return kExitInterrupted;
+  if (fail_on == FailOn::never) return 0;
+  if (report.verdict == Status::error) return kExitBadInput;
+  return report.verdict >= (fail_on == FailOn::warn ? Status::warn : Status::fail) ? kExitFindings : 0;
+}
+
+}  // namespace rocmcheck

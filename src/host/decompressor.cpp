@@ -1,0 +1,106 @@
+#include "host/decompressor.h"
+
+#define ZLIB_CONST
+#include <zlib.h>
+#include <zstd.h>
+
+#include "host/stream_source.h"
+
+namespace rocmcheck {
+namespace {
+
+class Inflater : public Decompressor {
+ public:
+  explicit Inflater(Bytes input) : Decompressor(std::move(input)) {
+    constexpr int kDetectWrapper = 32;
+    if (inflateInit2(&stream_, MAX_WBITS + kDetectWrapper) != Z_OK) reject("no memory to decompress it");
+  }
+  Inflater(const Inflater&) = delete;
+  Inflater& operator=(const Inflater&) = delete;
+  ~Inflater() override { inflateEnd(&stream_); }
+
+ protected:
+  Step step(std::string_view input, char* output, size_t room) override {
+    stream_.next_in = reinterpret_cast<const Bytef*>(input.data());
+    stream_.avail_in = static_cast<uInt>(input.size());
+    stream_.next_out = reinterpret_cast<Bytef*>(output);
+    stream_.avail_out = static_cast<uInt>(room);
+    const int status = inflate(&stream_, Z_NO_FLUSH);
+    if (status != Z_OK && status != Z_STREAM_END && status != Z_BUF_ERROR) reject("its compressed data is corrupt");
+    return {input.size() - stream_.avail_in, room - stream_.avail_out, status == Z_STREAM_END};
+  }
+
+ private:
+  z_stream stream_{};
+};
+
+class ZstdReader : public Decompressor {
+ public:
+  explicit ZstdReader(Bytes input) : Decompressor(std::move(input)) {
+    // clang compresses with long-distance matching, whose window can pass zstd's default limit.
+    constexpr int kWindowLog = 31;
+    if (!context_) reject("no memory to decompress it");
+    ZSTD_DCtx_setParameter(context_.get(), ZSTD_d_windowLogMax, kWindowLog);
+  }
+
+ protected:
+  Step step(std::string_view input, char* output, size_t room) override {
+    ZSTD_inBuffer in{input.data(), input.size(), 0};
+    ZSTD_outBuffer out{output, room, 0};
+    const size_t status = ZSTD_decompressStream(context_.get(), &out, &in);
+    if (ZSTD_isError(status) != 0) reject("its compressed data is corrupt ({})", ZSTD_getErrorName(status));
+    return {in.pos, out.pos, status == 0};
+  }
+
+ private:
+  std::unique_ptr<ZSTD_DCtx, size_t (*)(ZSTD_DCtx*)> context_{ZSTD_createDCtx(), ZSTD_freeDCtx};
+};
+
+}  // namespace
+
+std::unique_ptr<Decompressor> Decompressor::open(Compression compression, Bytes input) {
+  if (compression == Compression::zstd) return std::make_unique<ZstdReader>(std::move(input));
+  return std::make_unique<Inflater>(std::move(input));
+}
+
+std::string Decompressor::next(size_t count) {
+  constexpr size_t kInputPiece = 32 << 10;
+  std::string output(count, '\0');
+  size_t written = 0;
+  while (written < count && !ended_) {
+    if (buffer_used_ == buffer_.size()) {
+      buffer_ = input_.peek(consumed_, kInputPiece);
+      buffer_used_ = 0;
+    }
+    const Step done = step(std::string_view(buffer_).substr(buffer_used_), &output[written], count - written);
+    if (done.read == 0 && done.written == 0 && !done.ended) reject("its compressed data is truncated");
+    buffer_used_ += done.read;
+    consumed_ += done.read;
+    written += done.written;
+    ended_ = done.ended;
+  }
+  output.resize(written);
+  return output;
+}
+
+std::string read_plain_or_gzipped(const Host& host, const std::string& path, size_t limit) {
+  const Bytes file(or_reject(host.open(path)));
+  const bool is_gzip = file.starts_with("\x1f\x8b\x08");
+  if (!is_gzip && file.size() <= limit) return file.read(0, file.size(), "the file");
+  const auto decompressor = Decompressor::open(Compression::deflate, file);
+  for (std::string content; is_gzip && content.size() <= limit;) {
+    const std::string more = decompressor->next(1 << 20);
+    if (more.empty()) return content;
+    content += more;
+  }
+  reject("larger than {}", byte_size(limit));
+}
+
+Bytes expanded(Compression compression, const Bytes& frame, uint64_t expanded_size) {
+  return Bytes(stream_source(expanded_size, [compression, frame]() -> Stream {
+    const std::shared_ptr<Decompressor> decompressor = Decompressor::open(compression, frame);
+    return [decompressor](size_t count) { return decompressor->next(count); };
+  }));
+}
+
+}  // namespace rocmcheck

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <exception>
+
+#include "host/host.h"
+
+struct archive;
+
+namespace rocmcheck {
+
+// Gives the next bytes, which stay valid until it is called again; none at the end. Throws BadInput.
+using Chunks = std::function<std::string_view()>;
+
+enum class TarType : uint8_t { file, folder, symbolic_link, hard_link, other };
+
+struct TarEntry {
+  std::string path;
+  TarType type = TarType::other;
+  uint32_t mode = 0;
+  uint64_t size = 0;
+  std::string link;
+};
+
+// Reads an uncompressed tar stream once, front to back. Everything here throws BadInput.
+class TarReader {
+ public:
+  explicit TarReader(Chunks source);
+  TarReader(const TarReader&) = delete;
+  TarReader& operator=(const TarReader&) = delete;
+  ~TarReader() = default;
+
+  std::optional<TarEntry> next_entry();
+  // The next bytes of the current entry.
+  std::string_view next_chunk();
+  std::string rest_of_entry();
+
+ private:
+  void check(int status);
+
+  Chunks source_;
+  std::exception_ptr source_failure_;
+  std::unique_ptr<archive, int (*)(archive*)> archive_;
+  uint64_t size_ = 0;
+  uint64_t position_ = 0;
+  uint64_t block_start_ = 0;
+  std::string_view block_;
+};
+
+}  // namespace rocmcheck

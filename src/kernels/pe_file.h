@@ -1,0 +1,11 @@
+#pragma once
+
+#include "host/elf_file.h"
+
+namespace rocmcheck {
+
+bool is_pe_file(const Bytes& file);
+// Throws BadInput.
+std::vector<Section> pe_sections(const Bytes& file);
+
+}  // namespace rocmcheck

@@ -1,0 +1,33 @@
+#include "model/mishap.h"
+
+#include "base/lists.h"
+
+namespace rocmcheck {
+
+Mishap Mishap::from_ending(const Ending& ending, const std::string& step, Seconds limit) {
+  constexpr size_t kKeptLines = 6;
+  constexpr size_t kKeptColumns = 400;
+  Mishap mishap{.kind = MishapKind::crash, .step = step, .detail = "the process " + ending.str()};
+  if (ending.kind == EndingKind::interrupted) mishap.kind = MishapKind::interrupted;
+  if (ending.kind == EndingKind::timed_out) {
+    mishap.kind = MishapKind::hang;
+    mishap.detail = text("no answer within {:g} s", limit.count());
+  }
+  const Strings output = lines(ending.output);
+  for (size_t i = output.size() - std::min(output.size(), kKeptLines); i < output.size(); ++i) {
+    mishap.output.push_back(output[i].substr(0, kKeptColumns));
+  }
+  return mishap;
+}
+
+bool Mishap::endangers_gpu() const {
+  const std::string said = lower(detail + join(output));
+  return kind == MishapKind::hang || has_text(said, "gpu hang") || has_text(said, "gpu reset");
+}
+
+bool Mishap::ended_child() const {
+  return kind == MishapKind::crash || kind == MishapKind::hang || kind == MishapKind::slow_compile ||
+         kind == MishapKind::interrupted;
+}
+
+}  // namespace rocmcheck

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "base/child.h"
+
+namespace rocmcheck {
+
+ROCMCHECK_ENUM(MishapKind, error, crash, hang, slow_compile, out_of_memory, unavailable, interrupted)
+
+// Why a child gave no result.
+struct Mishap {
+  MishapKind kind = MishapKind::error;
+  std::string step;  // What was in flight.
+  std::string detail;
+  Strings output;  // Its last lines.
+
+  static Mishap from_ending(const Ending& ending, const std::string& step, Seconds limit);
+
+  // The GPU may be wedged or freshly reset, and more work could freeze the desktop.
+  bool endangers_gpu() const;
+  bool ended_child() const;
+  // As opposed to a limit of the machine or of the run.
+  bool is_fault() const { return kind == MishapKind::error || kind == MishapKind::crash || kind == MishapKind::hang; }
+  ROCMCHECK_FIELDS(kind, step, detail, output)
+};
+
+}  // namespace rocmcheck

@@ -1,0 +1,161 @@
+#pragma once
+
+#include "model/facts.h"
+
+// The JSON report, key for key. Keys may be added; none may be renamed or removed.
+namespace rocmcheck {
+
+constexpr int kReportSchemaVersion = 1;
+
+// From best to worst.
+ROCMCHECK_ENUM(Status, skip, pass, warn, error, fail)
+ROCMCHECK_ENUM(Need, root, login, reboot)
+ROCMCHECK_ENUM(Verified, no, kernel, workloads)
+ROCMCHECK_ENUM(SubjectKind, host, root, capture, image)
+
+struct Fix {
+  std::string summary;
+  Strings commands;
+  std::vector<Need> needs;
+
+  bool operator==(const Fix&) const = default;
+  ROCMCHECK_FIELDS(summary, commands, needs)
+};
+
+struct Waiver {
+  std::string reason;
+  std::optional<std::string> expires;
+  ROCMCHECK_FIELDS(reason, expires)
+};
+
+struct Finding {
+  std::string id;
+  Status status = Status::skip;
+  std::optional<int> gpu;
+  std::string title;
+  Strings evidence;
+  std::optional<Fix> fix;
+  std::optional<std::string> blocked_by;
+  bool remedied = false;
+  std::optional<Waiver> waiver;
+  std::optional<std::string> reproducer;
+  ROCMCHECK_FIELDS(id, status, gpu, title, evidence, fix, blocked_by, remedied, waiver, reproducer)
+};
+
+struct Tool {
+  std::string name = "rocmcheck";
+  std::string version = ROCMCHECK_VERSION;
+  ROCMCHECK_FIELDS(name, version)
+};
+
+struct Subject {
+  SubjectKind kind = SubjectKind::host;
+  std::string name;
+  std::optional<std::string> simulation;  // What it imitates, when the machine is not real.
+  ROCMCHECK_FIELDS(kind, name, simulation)
+};
+
+struct Run {
+  std::string started;
+  Level level = Level::standard;
+  uint64_t seed = 0;
+  bool complete = true;
+  ROCMCHECK_FIELDS(started, level, seed, complete)
+};
+
+struct Summary {
+  int pass = 0;
+  int warn = 0;
+  int fail = 0;
+  int skip = 0;
+  int error = 0;
+  ROCMCHECK_FIELDS(pass, warn, fail, skip, error)
+};
+
+struct GpuEntry {
+  int index = 0;
+  std::string name;
+  std::optional<PciAddress> pci;
+  std::optional<int> partition;
+  std::optional<int> kfd_node;
+  std::optional<std::string> torch_device;
+  std::optional<std::string> target;
+  std::optional<std::string> effective_target;
+  std::optional<uint64_t> memory_bytes;
+  std::optional<double> celsius;
+  std::optional<double> watts;
+  ROCMCHECK_FIELDS(index, name, pci, partition, kfd_node, torch_device, target, effective_target, memory_bytes, celsius,
+                   watts)
+};
+
+struct EnvironmentEntry {
+  Environment set;
+  Strings unset;
+  Verified verified = Verified::no;
+  ROCMCHECK_FIELDS(set, unset, verified)
+};
+
+struct CoverageEntry {
+  std::string component;
+  std::string path;
+  std::string target;
+  CoverageState state = CoverageState::missing;
+  ROCMCHECK_FIELDS(component, path, target, state)
+};
+
+struct Mismatch {
+  std::string operator_;
+  Phase phase = Phase::forward;
+  std::string dtype;
+  std::vector<std::vector<int64_t>> shapes;
+  std::optional<double> error;
+  std::optional<double> tolerance;
+  ROCMCHECK_FIELDS(operator_, phase, dtype, shapes, error, tolerance)
+};
+
+struct TrainingEntry {
+  std::optional<double> accuracy;
+  std::vector<double> loss;
+  double seconds = 0;
+  std::optional<double> recounted_accuracy;
+  std::optional<double> prediction;
+  ROCMCHECK_FIELDS(accuracy, loss, seconds, recounted_accuracy, prediction)
+};
+
+struct WorkloadEntry {
+  std::string name;
+  std::optional<int> gpu;
+  std::string device;
+  std::string data;
+  bool remedied = false;
+  TrainingEntry on_cpu;
+  std::optional<TrainingEntry> on_gpu;
+  std::optional<Mismatch> first_mismatch;
+  ROCMCHECK_FIELDS(name, gpu, device, data, remedied, on_cpu, on_gpu, first_mismatch)
+};
+
+// Everything but the facts, which have their own codec.
+struct Diagnosis {
+  int schema_version = kReportSchemaVersion;
+  Tool tool;
+  Subject subject;
+  Run run;
+  Status verdict = Status::pass;
+  Summary summary;
+  std::vector<GpuEntry> gpus;
+  EnvironmentEntry environment;
+  std::vector<Finding> findings;
+  std::vector<CoverageEntry> coverage;
+  std::vector<WorkloadEntry> workloads;
+
+  // Sets the summary and the verdict from the findings. A waived finding is counted, and decides nothing.
+  void tally();
+  ROCMCHECK_FIELDS(schema_version, tool, subject, run, verdict, summary, gpus, environment, findings, coverage,
+                   workloads)
+};
+
+struct Report : Diagnosis {
+  Facts facts;
+};
+
+}  // namespace rocmcheck

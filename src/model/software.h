@@ -1,0 +1,139 @@
+#pragma once
+
+#include "base/paths.h"
+#include "base/version.h"
+#include "model/inventory.h"
+
+// The ROCm and PyTorch that are installed, as read from their files.
+namespace rocmcheck {
+
+ROCMCHECK_ENUM(InstallKind, packages, therock, pip, distribution, conda, wheel, ollama, other)
+
+struct RocmInstall {
+  InstallKind kind = InstallKind::other;
+  std::string library_folder;
+  std::optional<Version> version;
+  bool on_loader_path = false;
+
+  std::string str() const {
+    return text("ROCm {} in {} ({})", version ? version->str() : "of unknown version", library_folder, name_of(kind));
+  }
+  ROCMCHECK_FIELDS(kind, library_folder, version, on_loader_path)
+};
+
+struct Package {
+  std::string name;  // Normalised: lower case, with hyphens.
+  std::string version;
+  std::string folder;  // The site-packages that holds it.
+  std::string required_torch;
+  ROCMCHECK_FIELDS(name, version, folder, required_torch)
+};
+
+ROCMCHECK_ENUM(PythonKind, system, venv, conda)
+
+struct Python {
+  std::string executable;
+  PythonKind kind = PythonKind::system;
+  std::string prefix;
+  Strings site_folders;
+  std::vector<Package> packages;  // Those that bear on ROCm.
+  Strings amd_smi_libraries;
+  ROCMCHECK_FIELDS(executable, kind, prefix, site_folders, packages, amd_smi_libraries)
+};
+
+ROCMCHECK_ENUM(Flavour, rocm, cuda, cpu)
+
+struct Torch {
+  std::string version;
+  Flavour flavour = Flavour::cpu;
+  std::optional<Version> rocm;
+  std::string library_folder;
+  std::string described_by;       // The file that these come from.
+  std::string libtorch_executor;  // Set when this is LibTorch, not a Python package.
+  ROCMCHECK_FIELDS(version, flavour, rocm, library_folder, described_by, libtorch_executor)
+};
+
+// 6.3 for "2.7.1+rocm6.3".
+inline std::optional<Version> rocm_in_local_version(std::string_view version) {
+  const size_t at = version.find("+rocm");
+  return at == std::string_view::npos ? std::nullopt : Version::parse(version.substr(at + 5));
+}
+
+struct Library {
+  std::string name;  // As it was asked for.
+  std::string path;  // Empty if it cannot be found.
+  std::string needed_by;
+  std::string found_through;
+  bool executable_stack = false;
+  ROCMCHECK_FIELDS(name, path, needed_by, found_through, executable_stack)
+};
+
+// "libamdhip64" for "/opt/rocm/lib/libamdhip64.so.6".
+inline std::string library_family(std::string_view path) {
+  const std::string name = file_name(path);
+  return name.substr(0, name.find(".so"));
+}
+
+inline bool is_rocm_library(std::string_view path) {
+  return matches_any({"libamdhip64", "libhsa-runtime64", "libamd_comgr", "libhiprtc", "librocblas", "libhipblas",
+                      "libhipblaslt", "libMIOpen", "librccl", "librocsolver", "librocsparse"},
+                     library_family(path));
+}
+
+struct MissingSymbolVersion {
+  std::string version;
+  std::string needed_by;
+  std::string provider;
+  ROCMCHECK_FIELDS(version, needed_by, provider)
+};
+
+// The libraries that would end up in the user's process.
+struct Stack {
+  std::vector<Library> libraries;
+  std::vector<Library> extension_libraries;  // What importing each extension would add.
+  std::vector<MissingSymbolVersion> missing_versions;
+  std::optional<Version> glibc;
+  std::optional<RocmInstall> rocm;  // The install that the HSA runtime comes from.
+  std::string extra_search_path;    // Where no PyTorch leads the loader to that install.
+  std::string comgr;
+  std::string hsa;
+  std::string hip;
+  std::string hiprtc;
+  std::string smi;
+  ROCMCHECK_FIELDS(libraries, extension_libraries, missing_versions, glibc, rocm, extra_search_path, comgr, hsa, hip,
+                   hiprtc, smi)
+};
+
+struct CacheFolder {
+  std::string variable;  // The one that moves it.
+  std::string path;
+  std::string blocked_at;  // The nearest existing path, if the user cannot write there.
+  std::string network_filesystem;
+  Strings damaged_files;
+  ROCMCHECK_FIELDS(variable, path, blocked_at, network_filesystem, damaged_files)
+};
+
+// The two generations of WSL support.
+struct WslRuntime {
+  bool hsa_is_for_wsl = false;
+  bool hsa_loads_rocdxg = false;
+  std::string other_wsl_hsa;
+  std::string rocdxg;
+  std::optional<Version> rocdxg_version;
+  ROCMCHECK_FIELDS(hsa_is_for_wsl, hsa_loads_rocdxg, other_wsl_hsa, rocdxg, rocdxg_version)
+};
+
+struct Software {
+  std::vector<RocmInstall> installs;
+  std::optional<Python> python;
+  std::optional<Torch> torch;
+  Stack stack;
+  std::vector<Component> components;
+  std::vector<CacheFolder> caches;
+  std::optional<WslRuntime> wsl;
+
+  std::optional<Version> rocm_version() const { return stack.rocm ? stack.rocm->version : std::nullopt; }
+  ROCMCHECK_FIELDS(installs, python, torch, stack, components, caches, wsl)
+};
+
+}  // namespace rocmcheck

@@ -1,0 +1,44 @@
+#include "probes/caches.h"
+
+#include "base/lists.h"
+#include "host/bytes.h"
+#include "probes/permissions.h"
+
+namespace rocmcheck {
+namespace {
+
+// A database is a whole number of pages of at least 512 bytes; an empty file is a new one.
+bool is_damaged_database(const Host& host, const std::string& path) {
+  const auto source = host.open(path);
+  if (!source || (*source)->size() == 0) return false;
+  return (*source)->size() % 512 != 0 || !Bytes(*source).starts_with("SQLite format 3");
+}
+
+CacheFolder probe_cache(const Host& host, const Process& process, const char* variable, const char* under_home) {
+  const std::string home = process.home.empty() ? "/tmp" : process.home;
+  CacheFolder cache{.variable = variable,
+                    .path = value_of(process.environment, variable).value_or(path_in(home, under_home))};
+  std::string nearest = cache.path;
+  while (nearest.starts_with('/') && nearest != "/" && !host.exists(nearest)) nearest = parent_of(nearest);
+  if (!host.exists(nearest)) return cache;
+  const Filesystem filesystem = host.filesystem(nearest).value_or(Filesystem{});
+  cache.network_filesystem = filesystem.network_type;
+  if (filesystem.read_only || !host.is_folder(nearest) || !may_read_and_write(host, process, nearest))
+    cache.blocked_at = nearest;
+  for (const char* pattern : {"*.ukdb", "*/*.ukdb", "*.udb"}) {
+    for (const auto& database : host.glob_in(cache.path, pattern)) {
+      if (is_damaged_database(host, database)) cache.damaged_files.push_back(database);
+      if (!may_read_and_write(host, process, database)) cache.blocked_at = database;
+    }
+  }
+  return cache;
+}
+
+}  // namespace
+
+std::vector<CacheFolder> probe_miopen_caches(const Host& host, const Process& process) {
+  return {probe_cache(host, process, "MIOPEN_USER_DB_PATH", ".config/miopen"),
+          probe_cache(host, process, "MIOPEN_CUSTOM_CACHE_DIR", ".cache/miopen")};
+}
+
+}  // namespace rocmcheck

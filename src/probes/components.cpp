@@ -1,0 +1,141 @@
+#include "probes/components.h"
+
+#include "base/lists.h"
+#include "kernels/data_folders.h"
+#include "kernels/scan_file.h"
+#include "probes/installs.h"
+
+namespace rocmcheck {
+namespace {
+
+const std::vector<Extension> kExtensionPatterns = {
+    {"vllm", {"vllm/_C*.so", "vllm/_moe_C*.so", "vllm/_rocm_C*.so"}},
+    {"flash-attn", {"flash_attn_2_cuda*.so"}},
+    {"bitsandbytes", {"bitsandbytes/libbitsandbytes_rocm*.so", "bitsandbytes/libbitsandbytes_hip*.so"}},
+    {"xformers", {"xformers/_C*.so"}},
+    {"torchvision", {"torchvision/_C*.so"}}};
+
+// bitsandbytes ships a library for each ROCm release, and loads only the one for PyTorch's.
+Strings loaded_variants(const Strings& libraries, const std::optional<Version>& rocm) {
+  if (libraries.size() < 2 || !rocm) return libraries;
+  const std::string own = text("_rocm{}{}.so", rocm->part(0), rocm->part(1));
+  return filtered(libraries, [&](const std::string& path) {
+    return !has_text(path, "libbitsandbytes_rocm") || path.ends_with(own);
+  });
+}
+
+class ComponentScan {
+ public:
+  ComponentScan(const Host& host, const Software& software, const ScanOptions& options)
+      : host_(host), software_(software), options_(options) {}
+
+  std::vector<Component> run(const std::vector<Extension>& extensions) {
+    const bool has_rocm_torch = software_.torch && software_.torch->flavour == Flavour::rocm;
+    if (has_rocm_torch) {
+      const std::string torch = library("libtorch_hip");
+      add("torch", Role::required,
+          {scan(torch.empty() ? path_in(software_.torch->library_folder, "libtorch_hip.so") : torch)});
+    }
+    add_rocblas();
+    if (has_rocm_torch) add_optional_components();
+    for (const Extension& extension : extensions) add_with_code(extension.name, Role::extension, extension.libraries);
+    return std::move(components_);
+  }
+
+ private:
+  // The copy that would be loaded. Without PyTorch nothing is loaded yet, so the install's own counts.
+  std::string library(const std::string& family) const {
+    const Stack& stack = software_.stack;
+    const auto* loaded =
+        first_where(stack.libraries, [&](const Library& one) { return library_family(one.path) == family; });
+    if (loaded != nullptr) return loaded->path;
+    return stack.extra_search_path.empty() ? "" : library_in(host_, stack.extra_search_path, family);
+  }
+
+  Inventory scan(const std::string& path) const { return scan_file(host_, path, options_); }
+
+  void add(const std::string& name, Role role, std::vector<Inventory> parts) {
+    components_.push_back({name, role, std::move(parts)});
+  }
+
+  void add_with_code(const std::string& name, Role role, const Strings& libraries) {
+    std::vector<Inventory> parts;
+    for (const auto& path : libraries) {
+      Inventory part = path.empty() ? Inventory{} : scan(path);
+      if (part.format != CodeFormat::none || part.error) parts.push_back(std::move(part));
+    }
+    if (!parts.empty()) add(name, role, std::move(parts));
+  }
+
+  // Debian puts the release between the library's name and "library".
+  std::string tensile_folder(const std::string& library_path, const std::string& name, const char* variable) const {
+    if (const auto chosen = value_of(options_.environment, variable)) return *chosen;
+    for (const auto& beside : {parent_of(library_path), parent_of(host_.real_path(library_path))}) {
+      for (const char* pattern : {"library", "*/library"}) {
+        if (const Strings found = host_.glob_in(path_in(beside, name), pattern); !found.empty()) return found.back();
+      }
+    }
+    return text("{}/{}/library", parent_of(library_path), name);
+  }
+
+  // A distribution may load rocBLAS only indirectly, or a wheel only on first use.
+  std::string library_or_bundled(const std::string& family) const {
+    const std::string path = library(family);
+    return path.empty() && software_.torch ? library_in(host_, software_.torch->library_folder, family) : path;
+  }
+
+  void add_rocblas() {
+    const std::string path = library_or_bundled("librocblas");
+    if (path.empty()) return;
+    add_with_code("rocblas", Role::required, {path});
+    Inventory tensile = scan_tensile(host_, tensile_folder(path, "rocblas", "ROCBLAS_TENSILE_LIBPATH"));
+    if (components_.empty() || components_.back().name != "rocblas") add("rocblas", Role::required, {});
+    components_.back().parts.push_back(std::move(tensile));
+  }
+
+  void add_optional_components() {
+    if (const std::string path = library_or_bundled("libhipblaslt"); !path.empty()) {
+      add("hipblaslt", Role::speed,
+          {scan_tensile(host_, tensile_folder(path, "hipblaslt", "HIPBLASLT_TENSILE_LIBPATH"))});
+    }
+    if (const std::string images = path_in(software_.torch->library_folder, "aotriton.images"); host_.exists(images)) {
+      add("aotriton", Role::speed, {scan_aotriton(host_, images)});
+    } else {
+      add_with_code("aotriton", Role::speed, {library("libaotriton_v2")});
+    }
+    if (const std::string path = library_or_bundled("libMIOpen"); !path.empty()) {
+      add("miopen", Role::speed, {scan_miopen(host_, path_in(parent_of(parent_of(path)), "share/miopen/db"))});
+    }
+    add_with_code("rccl", Role::multi_gpu, {library_or_bundled("librccl")});
+    for (const std::string name : {"rocsolver", "rocsparse", "rocrand"}) {
+      add_with_code(name, Role::feature, {library_or_bundled("lib" + name)});
+    }
+  }
+
+  const Host& host_;
+  const Software& software_;
+  const ScanOptions& options_;
+  std::vector<Component> components_;
+};
+
+}  // namespace
+
+std::vector<Extension> find_extensions(const Host& host, const Software& software) {
+  std::vector<Extension> extensions;
+  if (!software.python || !software.torch || software.torch->flavour != Flavour::rocm) return extensions;
+  for (const Extension& patterns : kExtensionPatterns) {
+    const auto* package = first_with(software.python->packages, &Package::name, patterns.name);
+    if (package == nullptr) continue;
+    Strings libraries;
+    for (const auto& pattern : patterns.libraries) append(libraries, host.glob_in(package->folder, pattern));
+    extensions.push_back({patterns.name, loaded_variants(libraries, software.torch->rocm)});
+  }
+  return extensions;
+}
+
+std::vector<Component> probe_components(const Host& host, const Software& software,
+                                        const std::vector<Extension>& extensions, const ScanOptions& options) {
+  return ComponentScan(host, software, options).run(extensions);
+}
+
+}  // namespace rocmcheck

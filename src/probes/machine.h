@@ -1,0 +1,22 @@
+#pragma once
+
+#include "host/host.h"
+#include "model/facts.h"
+
+// The probes that read a machine's files. They collect; they do not judge.
+namespace rocmcheck {
+
+// `own_environment` is used where no pid is given and the host is this machine.
+Result<Process> probe_process(const Host& host, std::optional<int> pid,
+                              const std::optional<Environment>& own_environment);
+// Whether a variable may change what ROCm or PyTorch do. No others are recorded.
+bool bears_on_rocm(const std::string& variable);
+
+System probe_system(const Host& host, const Process& process);
+Driver probe_driver(const Host& host, const System& system, const Process& process);
+
+// With `read_sensors`, also temperature and power, which take the driver milliseconds.
+std::vector<Gpu> probe_gpus(const Host& host, const Facts& facts, bool read_sensors);
+std::vector<PciDevice> probe_npus(const Host& host);
+
+}  // namespace rocmcheck

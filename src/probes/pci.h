@@ -1,0 +1,10 @@
+#pragma once
+
+#include "host/host.h"
+#include "model/machine.h"
+
+namespace rocmcheck {
+
+std::vector<PciDevice> probe_pci_gpus(const Host& host, bool read_sensors);
+
+}  // namespace rocmcheck

@@ -1,0 +1,155 @@
+#include "base/lists.h"
+#include "probes/machine.h"
+#include "probes/text_files.h"
+
+namespace rocmcheck {
+namespace {
+
+const Strings kGpuVariables = {"HSA_*",
+                               "HIP_*",
+                               "ROCR_*",
+                               "ROCM_*",
+                               "ROC_*",
+                               "AMD_*",
+                               "GPU_*",
+                               "MIOPEN_*",
+                               "ROCBLAS_*",
+                               "NCCL_*",
+                               "RCCL_*",
+                               "HIPBLASLT_*",
+                               "PYTORCH_*",
+                               "TORCH_*",
+                               "LD_PRELOAD",
+                               "LD_LIBRARY_PATH",
+                               "CUDA_VISIBLE_DEVICES",
+                               "DISABLE_ADDMM_*"};
+const Strings kContextVariables = {
+    "PATH",      "HOME",         "SHELL",     "VIRTUAL_ENV",   "CONDA_PREFIX", "PYTHONPATH", "PYTHONNOUSERSITE",
+    "SUDO_USER", "SLURM_JOB_ID", "PBS_JOBID", "DOCKER_CONTEXT"};
+const Strings kSecrets = {"*TOKEN*", "*SECRET*", "*PASS*", "*KEY*", "*AUTH*", "*CREDENTIAL*"};
+// Their values say nothing of use, and may name a private network.
+const Strings kMarkers = {"KUBERNETES_SERVICE_HOST", "APPTAINER_CONTAINER", "SINGULARITY_CONTAINER"};
+
+Environment relevant_variables(const Environment& environment) {
+  Environment kept;
+  for (const auto& [name, value] : environment) {
+    if (bears_on_rocm(name)) kept[name] = value;
+    if (contains(kMarkers, name)) kept[name] = "set";
+  }
+  return kept;
+}
+
+std::vector<uint32_t> numbers_in(const std::string& list) {
+  return mapped(tokens(list), [](const std::string& digits) { return parse_number<uint32_t>(digits).value_or(0); });
+}
+
+void read_identity(const Host& host, const std::string& folder, Process& process) {
+  constexpr uint64_t kDacOverride = 2;
+  const Environment status = parse_pairs(host.read_text(folder + "/status"), ':');
+  const auto uids = numbers_in(value_or_empty(status, "Uid"));
+  const auto gids = numbers_in(value_or_empty(status, "Gid"));
+  if (uids.empty() || gids.empty()) return;
+  process.uid = uids.back();  // The last is the one that file access uses.
+  process.gid = gids.back();
+  process.groups = numbers_in(value_or_empty(status, "Groups"));
+  add_once(process.groups, process.gid);
+  const auto capabilities = parse_number<uint64_t>(value_or_empty(status, "CapEff"), 16);
+  process.overrides_permissions = capabilities ? (*capabilities & kDacOverride) != 0 : process.uid == 0;
+  for (const auto& row : host.read_table("/etc/passwd")) {
+    constexpr size_t kHomeColumn = 5;
+    if (row.size() <= kHomeColumn || parse_number<uint32_t>(row[2]) != process.uid) continue;
+    process.user = row[0];
+    if (process.home.empty()) process.home = row[kHomeColumn];
+    process.groups_after_login = host.groups_of(process.user);
+    break;
+  }
+}
+
+void read_service(const Host& host, const std::string& folder, Process& process) {
+  const std::string cgroup = host.read_text(folder + "/cgroup");
+  for (const auto& line : lines(cgroup)) {
+    if (line.ends_with(".service") && !has_text(file_name(line), "user@")) process.unit = file_name(line);
+  }
+  process.is_user_unit = has_text(cgroup, "/user@");
+  // The command line keeps the venv's link to the interpreter, which /proc/N/exe resolves away.
+  const std::string command = split(host.read(folder + "/cmdline").value_or(""), '\0').front();
+  process.executable = command.starts_with('/') ? command : host.read_link(folder + "/exe").value_or(command);
+  for (const auto& line : lines(host.read_text(folder + "/maps"))) {
+    const std::string path = line.substr(std::min(line.find('/'), line.size()));
+    if (matches_any({"libamdhip64.so*", "libhsa-runtime64.so*", "librocblas.so*", "libtorch_hip.so*"},
+                    file_name(path))) {
+      add_once(process.loaded_libraries, path);
+    }
+  }
+  const auto theirs = host.read_link(folder + "/ns/mnt");
+  const bool in_container = host.exists(folder + "/root/.dockerenv") ||
+                            host.exists(folder + "/root/run/.containerenv") ||
+                            process.environment.contains("KUBERNETES_SERVICE_HOST");
+  if (theirs && in_container && *theirs != host.read_link("/proc/self/ns/mnt").value_or(""))
+    process.root = folder + "/root";
+}
+
+Strings startup_files(const Host& host, const Process& process) {
+  Strings files = glob_all(host, {"/etc/environment", "/etc/environment.d/*.conf", "/etc/profile",
+                                  "/etc/profile.d/*.sh", "/etc/bash.bashrc"});
+  const auto add = [&](const std::string& folder, const Strings& patterns) {
+    for (const auto& pattern : patterns) append(files, folder.empty() ? Strings{} : host.glob_in(folder, pattern));
+  };
+  add(process.home, {".profile", ".bash_profile", ".bashrc", ".zshenv", ".zprofile", ".zshrc", ".pam_environment",
+                     ".config/fish/config.fish", ".config/fish/conf.d/*.fish", ".config/environment.d/*.conf"});
+  add(value_or_empty(process.environment, "VIRTUAL_ENV"), {"bin/activate"});
+  add(value_or_empty(process.environment, "CONDA_PREFIX"), {"etc/conda/activate.d/*.sh"});
+  if (!process.unit.empty()) {
+    files.clear();
+    for (const auto& folder : {process.home + "/.config/systemd/user", std::string("/etc/systemd/system"),
+                               std::string("/usr/lib/systemd/system")}) {
+      add(folder, {process.unit, process.unit + ".d/*.conf"});
+    }
+  }
+  return files;
+}
+
+// Only the place is kept, with the variable's name: the rest of such a line may set a secret.
+void find_assignments(const Host& host, Process& process) {
+  Strings files;
+  for (const auto& [name, value] : process.environment) {
+    if (!matches_any(kGpuVariables, name)) continue;
+    if (files.empty()) files = startup_files(host, process);
+    const auto sets_it = [&name = name](const std::string& line) {
+      return has_text(line, name) && !line.starts_with("unset") && contains(tokens(line, " \t=\"'"), name);
+    };
+    for (SourceLine& line : matching_lines(host, files, sets_it)) {
+      line.content = "sets " + name;
+      process.assignments[name].push_back(line);
+    }
+  }
+}
+
+}  // namespace
+
+bool bears_on_rocm(const std::string& variable) {
+  return (matches_any(kGpuVariables, variable) || contains(kContextVariables, variable)) &&
+         !matches_any(kSecrets, variable);
+}
+
+Result<Process> probe_process(const Host& host, std::optional<int> pid,
+                              const std::optional<Environment>& own_environment) {
+  const std::string folder = pid ? text("/proc/{}", *pid) : "/proc/self";
+  Process process{.pid = pid};
+  if (own_environment && !pid) {
+    process.environment = relevant_variables(*own_environment);
+  } else if (const auto raw = host.read(folder + "/environ")) {
+    process.environment = relevant_variables(parse_assignments(split(*raw, '\0')));
+  } else if (pid) {
+    if (raw.error().is_not_found()) return failure("--pid {}: there is no such process", *pid);
+    return failure("--pid {}: cannot read {}. Run rocmcheck as that process's user, or as root.", *pid,
+                   raw.error().message);
+  }
+  process.home = value_or_empty(process.environment, "HOME");
+  read_identity(host, folder, process);
+  if (pid) read_service(host, folder, process);
+  find_assignments(host, process);
+  return process;
+}
+
+}  // namespace rocmcheck

@@ -1,0 +1,191 @@
+#include "probes/python.h"
+
+#include "base/lists.h"
+#include "host/elf_file.h"
+#include "probes/text_files.h"
+
+namespace rocmcheck {
+namespace {
+
+const Strings kPackages = {"torch",        "torchvision", "torchaudio", "*triton*",       "ray",
+                           "amdsmi",       "rocm*",       "amd-torch*", "vllm",           "flash-attn",
+                           "bitsandbytes", "xformers",    "cupy*",      "tensorflow-rocm"};
+
+constexpr const char* kWhereIsTorch = R"(
+import sys
+sys.path[:] = [folder for folder in sys.path if folder]
+import importlib.util, os
+torch = importlib.util.find_spec("torch")
+print("\nexecutable=" + sys.executable)
+print("path=" + ":".join(([os.path.dirname(os.path.dirname(torch.origin))] if torch and torch.origin else []) + sys.path))
+)";
+
+std::string on_path(const Host& host, const Process& process, const std::string& name) {
+  for (const auto& folder : tokens(value_of(process.environment, "PATH").value_or("/usr/local/bin:/usr/bin"), ":")) {
+    if (folder.starts_with('/') && host.is_file(path_in(folder, name))) return path_in(folder, name);
+  }
+  return {};
+}
+
+Strings usual_interpreters(const Host& host, const Process& process) {
+  Strings found;
+  // A service is judged by what it runs, and that may be no Python at all.
+  if (process.pid && !file_name(process.executable).starts_with("python")) return found;
+  if (process.pid && process.executable.starts_with('/')) found.push_back(process.executable);
+  for (const char* variable : {"VIRTUAL_ENV", "CONDA_PREFIX"}) {
+    if (const auto prefix = value_of(process.environment, variable)) found.push_back(path_in(*prefix, "bin/python"));
+  }
+  found.push_back(on_path(host, process, "python3"));
+  return filtered(found, [&](const std::string& path) { return !path.empty() && host.is_file(path); });
+}
+
+void add_site_folders(const Host& host, const std::string& prefix, const std::string& version, Strings& folders) {
+  for (const auto& pattern :
+       {text("lib/{}/site-packages", version), text("lib64/{}/site-packages", version),
+        text("local/lib/{}/dist-packages", version), text("local/lib64/{}/site-packages", version),
+        std::string("lib/python3/dist-packages")}) {
+    for (const auto& found : host.glob_in(prefix, pattern)) {
+      const std::string folder = host.real_path(found);
+      if (contains(folders, folder)) continue;
+      folders.push_back(folder);
+      const auto is_path = [](const std::string& line) { return !line.empty() && !line.starts_with("import"); };
+      for (const SourceLine& line : matching_lines(host, host.glob_in(folder, "*.pth"), is_path)) {
+        add_once(folders, host.real_path(path_in(folder, line.content)));
+      }
+    }
+  }
+}
+
+// Follows the rules of Python's site module, since starting an interpreter costs more than the whole passive level.
+Python read_layout(const Host& host, const Process& process, const std::string& executable) {
+  const std::string real = host.real_path(executable);
+  const std::string version = matches_glob("python3.*", file_name(real)) ? file_name(real) : "python3.*";
+  const std::string base = parent_of(parent_of(real));
+  const std::string beside = parent_of(parent_of(executable));
+  const auto venv = host.read(path_in(beside, "pyvenv.cfg"));
+  Python python{.executable = executable,
+                .kind = host.is_folder(path_in(base, "conda-meta")) ? PythonKind::conda : PythonKind::system,
+                .prefix = venv ? beside : base,
+                .site_folders = tokens(value_or_empty(process.environment, "PYTHONPATH"), ":")};
+  std::erase_if(python.site_folders, [](const std::string& folder) { return !folder.starts_with('/'); });
+  if (venv) {
+    python.kind = PythonKind::venv;
+    add_site_folders(host, beside, version + "*", python.site_folders);
+    if (lower(value_or_empty(parse_pairs(*venv, '='), "include-system-site-packages")) != "true") return python;
+  }
+  if (!process.home.empty() && value_or_empty(process.environment, "PYTHONNOUSERSITE").empty()) {
+    add_site_folders(host, path_in(process.home, ".local"), version, python.site_folders);
+  }
+  add_site_folders(host, base, version, python.site_folders);
+  return python;
+}
+
+// The file is plain assignments, some with type annotations.
+std::optional<Torch> read_torch(const Host& host, const Python& python) {
+  for (const auto& folder : python.site_folders) {
+    const std::string path = path_in(folder, "torch/version.py");
+    const auto content = host.read(path);
+    if (!content) continue;
+    Environment values;
+    for (const auto& [left, value] : parse_pairs(*content, '=')) {
+      if (value != "None") values[trim(split(left, ':').front())] = value;
+    }
+    Torch torch{.version = value_or_empty(values, "__version__"),
+                .flavour = values.contains("cuda") ? Flavour::cuda : Flavour::cpu,
+                .library_folder = host.real_path(path_in(folder, "torch/lib")),
+                .described_by = path};
+    if (!values.contains("hip")) return torch;
+    torch.flavour = Flavour::rocm;
+    torch.rocm = Version::parse(value_or_empty(values, "rocm"));
+    if (!torch.rocm) torch.rocm = rocm_in_local_version(torch.version);
+    // HIP's third number is a build, not a patch level.
+    if (const auto hip = Version::parse(values["hip"]); hip && !torch.rocm) torch.rocm = hip->series();
+    return torch;
+  }
+  return std::nullopt;
+}
+
+std::string pinned_torch(const Host& host, const std::string& metadata) {
+  for (const auto& line : lines(host.read_text(metadata))) {
+    const Strings words = tokens(line, " ()");
+    const std::string requirement = join(words, "");
+    constexpr std::string_view kPin = "Requires-Dist:torch==";
+    if (requirement.starts_with(kPin) && !has_text(requirement, ";")) return trim(requirement.substr(kPin.size()));
+  }
+  return {};
+}
+
+void read_packages(const Host& host, Python& python) {
+  for (const auto& folder : python.site_folders) {
+    for (const auto& entry : host.list(folder).value_or(Strings{})) {
+      if (entry == "amdsmi" || entry == "_rocm_sdk_core") {
+        for (const auto& library :
+             host.glob_in(path_in(folder, entry), entry == "amdsmi" ? "libamd_smi.so*" : "lib/libamd_smi.so*")) {
+          add_once(python.amd_smi_libraries, host.real_path(library));
+        }
+      }
+      const Strings parts =
+          entry.ends_with(".dist-info") ? split(replace_all(entry, ".dist-info", ""), '-') : Strings{};
+      if (parts.size() != 2) continue;
+      Package package{.name = replace_all(lower(parts[0]), "_", "-"), .version = parts[1], .folder = folder};
+      if (!matches_any(kPackages, package.name) || first_with(python.packages, &Package::name, package.name) != nullptr)
+        continue;
+      if (package.name == "torchvision" || package.name == "torchaudio") {
+        package.required_torch = pinned_torch(host, text("{}/{}/METADATA", folder, entry));
+      }
+      python.packages.push_back(package);
+    }
+  }
+}
+
+bool is_native_program(const Host& host, const std::string& path) {
+  const auto source = host.open(path);
+  return source && Bytes(*source).starts_with(kElfMagic);
+}
+
+Result<PythonChoice> inspect(const Host& host, const Process& process, const std::string& executable,
+                             const RunProgram& run, bool must_have_torch) {
+  Python python = read_layout(host, process, executable);
+  auto torch = read_torch(host, python);
+  // Files cannot tell where a wrapper script such as pyenv's leads, nor where an editable install lies.
+  const auto is_editable = [&](const std::string& folder) {
+    return !host.glob_in(folder, "__editable__*torch*").empty();
+  };
+  const bool must_ask = !is_native_program(host, executable) ||
+                        (!torch && (must_have_torch || std::ranges::any_of(python.site_folders, is_editable)));
+  if (must_ask && run) {
+    const auto output = run({executable, "-c", kWhereIsTorch});
+    if (!output) return failure(output.error());
+    const Environment answers = parse_pairs(*output, '=');
+    if (!answers.contains("path")) return failure("{} is not a Python interpreter", executable);
+    python = read_layout(host, process, value_or_empty(answers, "executable"));
+    python.executable = executable;
+    python.site_folders = tokens(answers.at("path"), ":");
+    torch = read_torch(host, python);
+  }
+  if (must_have_torch && !torch) return failure("{} has no PyTorch", executable);
+  read_packages(host, python);
+  return PythonChoice{python, torch};
+}
+
+}  // namespace
+
+Result<PythonChoice> find_python(const Host& host, const Process& process, const std::string& asked_for,
+                                 const RunProgram& run) {
+  if (!asked_for.empty()) {
+    const std::string executable = has_text(asked_for, "/") ? asked_for : on_path(host, process, asked_for);
+    if (executable.empty() || !host.is_file(executable)) return failure("--python {}: no such program", asked_for);
+    return inspect(host, process, executable, run, true).map_error([](const Error& error) {
+      return Error{"--python: " + error.message};
+    });
+  }
+  PythonChoice first;
+  for (const auto& executable : usual_interpreters(host, process)) {
+    auto choice = inspect(host, process, executable, run, false);
+    if (choice && choice->torch) return choice;
+    if (choice && !first.python) first = *choice;
+  }
+  return first;
+}
+
+}  // namespace rocmcheck

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "host/host.h"
+#include "model/facts.h"
+
+namespace rocmcheck {
+
+// Runs an interpreter with these arguments and returns what it printed. Null where nothing may be executed.
+using RunProgram = std::function<Result<std::string>(const Strings&)>;
+
+struct PythonChoice {
+  std::optional<Python> python;
+  std::optional<Torch> torch;
+};
+
+// The first usual Python that has PyTorch, or the one that was asked for. Never imports it.
+// Fails only when the one that was asked for cannot be used.
+Result<PythonChoice> find_python(const Host& host, const Process& process, const std::string& asked_for,
+                                 const RunProgram& run);
+
+}  // namespace rocmcheck

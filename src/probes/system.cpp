@@ -1,0 +1,110 @@
+#include "base/lists.h"
+#include "catalog/patterns.h"
+#include "probes/machine.h"
+#include "probes/text_files.h"
+
+namespace rocmcheck {
+namespace {
+
+const Strings kKernelParameters = {"nomodeset",     "amdgpu.*", "radeon.*",   "*blacklist=*", "iommu=*", "amd_iommu=*",
+                                   "intel_iommu=*", "pci=*",    "vfio?pci.*", "ttm.*",        "amdttm.*"};
+
+Distribution probe_distribution(const Host& host) {
+  const std::string path = host.exists("/etc/os-release") ? "/etc/os-release" : "/usr/lib/os-release";
+  const Environment release = parse_pairs(host.read_text(path), '=');
+  return {value_or_empty(release, "PRETTY_NAME"),
+          tokens(value_or_empty(release, "ID") + " " + value_or_empty(release, "ID_LIKE"))};
+}
+
+std::optional<std::vector<LogLine>> probe_log(const Host& host) {
+  constexpr size_t kKeptOfEachKind = 3;
+  auto log = host.read("/dev/kmsg");
+  if (!log) log = host.read("/var/log/dmesg");
+  if (!log) return std::nullopt;
+  std::vector<LogLine> kept;
+  for (const auto& record : lines(*log)) {
+    // /dev/kmsg puts "priority,sequence,time,flags;" before each message.
+    const size_t semicolon = record.find(';');
+    const bool has_prefix = semicolon != std::string::npos && semicolon < record.find(' ');
+    const std::string message = has_prefix ? record.substr(semicolon + 1) : record;
+    const LogPattern* pattern = match_log_line(message);
+    if (pattern != nullptr &&
+        std::cmp_less(std::ranges::count(kept, pattern->id, &LogLine::pattern), kKeptOfEachKind)) {
+      kept.push_back({pattern->id, message});
+    }
+  }
+  return kept;
+}
+
+std::optional<ContainerEngine> container_engine(const Host& host, const Process& process) {
+  const auto has = [&](const char* path) { return host.exists(process.root + path); };
+  const Environment& environment = process.environment;
+  if (environment.contains("KUBERNETES_SERVICE_HOST")) return ContainerEngine::kubernetes;
+  if (environment.contains("APPTAINER_CONTAINER") || environment.contains("SINGULARITY_CONTAINER") ||
+      has("/.singularity.d")) {
+    return ContainerEngine::apptainer;
+  }
+  if (has("/run/.containerenv")) return ContainerEngine::podman;
+  if (has("/.dockerenv")) return ContainerEngine::docker;
+  if (host.read_text(process.root + "/run/systemd/container").starts_with("lxc")) return ContainerEngine::lxc;
+  return std::nullopt;
+}
+
+std::optional<Container> probe_container(const Host& host, const Process& process, const std::string& proc) {
+  const auto engine = container_engine(host, process);
+  if (!engine) return std::nullopt;
+  const Strings map = tokens(host.read_text(proc + "/uid_map"));
+  Container container{.engine = *engine, .rootless = map.size() >= 3 && map[2] != "4294967295"};
+  for (const auto& mount : lines(host.read_text(proc + "/mounts"))) {
+    const Strings fields = tokens(mount, " ,");
+    if (fields.size() < 2 || fields[1] != "/dev/shm") continue;
+    const auto* size = first_where(fields, [](const std::string& field) { return field.starts_with("size="); });
+    const auto kibibytes = size == nullptr ? std::nullopt : parse_number<uint64_t>(trim(*size, "size=k"));
+    container.shared_memory_bytes = kibibytes ? std::optional(*kibibytes << 10U) : std::nullopt;
+  }
+  return container;
+}
+
+Selinux probe_selinux(const Host& host, const std::string& proc) {
+  Selinux selinux{.enforcing = host.read_number("/sys/fs/selinux/enforce") == 1};
+  const std::string context = split(host.read_text(proc + "/attr/current"), '\0').front();
+  if (has_text(context, "_t:")) selinux.context = context;
+  if (const auto allowed = host.read("/sys/fs/selinux/booleans/container_use_devices")) {
+    selinux.containers_may_use_devices = allowed->starts_with('1');
+  }
+  return selinux;
+}
+
+// The file also holds registry credentials, so only this one value is taken from it.
+std::string docker_context(const Host& host, const Process& process) {
+  if (const auto chosen = value_of(process.environment, "DOCKER_CONTEXT")) return *chosen;
+  const Strings words = tokens(host.read_text(process.home + "/.docker/config.json"), " \t\r\n\",:{}");
+  const auto key = std::ranges::find(words, "currentContext");
+  return words.end() - key >= 2 ? *std::next(key) : "";
+}
+
+}  // namespace
+
+System probe_system(const Host& host, const Process& process) {
+  const std::string proc = process.pid ? text("/proc/{}", *process.pid) : "/proc/self";
+  const std::string memory = value_or_empty(parse_pairs(host.read_text("/proc/meminfo"), ':'), "MemTotal");
+  System system{
+      .host_name = host.read_text("/proc/sys/kernel/hostname"),
+      .kernel = host.read_text("/proc/sys/kernel/osrelease"),
+      .distribution = probe_distribution(host),
+      .memory_bytes = parse_number<uint64_t>(trim(memory, " kB")).value_or(0) << 10U,
+      .kernel_parameters = filtered(tokens(host.read_text("/proc/cmdline")),
+                                    [](const std::string& word) { return matches_any(kKernelParameters, word); }),
+      .log = probe_log(host),
+      .container = probe_container(host, process, proc),
+      .selinux = probe_selinux(host, proc),
+      .docker_context = docker_context(host, process)};
+  const bool has_device = host.exists(process.root + "/dev/dxg");
+  if (has_device || has_text(lower(system.kernel), "microsoft")) {
+    system.wsl = Wsl{has_device, host.exists(process.root + "/usr/lib/wsl/lib/libdxcore.so") ||
+                                     host.exists(process.root + "/usr/lib/libdxcore.so")};
+  }
+  return system;
+}
+
+}  // namespace rocmcheck

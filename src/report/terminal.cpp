@@ -1,0 +1,197 @@
+#include "report/terminal.h"
+
+#include "base/lists.h"
+#include "report/wording.h"
+
+namespace rocmcheck {
+namespace {
+
+std::string painted(const TerminalStyle& style, std::string_view code, const std::string& words) {
+  return style.colour ? text("\033[{}m{}\033[0m", code, words) : words;
+}
+
+size_t columns_of(std::string_view words) {
+  return static_cast<size_t>(
+      std::ranges::count_if(words, [](char byte) { return (static_cast<uint8_t>(byte) & 0xc0U) != 0x80U; }));
+}
+
+std::string gpu_lines(const Report& report, const TerminalStyle& style) {
+  std::vector<std::pair<std::string, std::vector<int>>> alike;
+  for (const GpuEntry& gpu : report.gpus) {
+    std::string said = describe(gpu);
+    if (gpu.celsius && (report.gpus.size() <= 2 || style.verbosity > 0))
+      said += text("   {:.0f} {}C", *gpu.celsius, style.unicode ? "°" : "");
+    if (gpu.watts && (report.gpus.size() <= 2 || style.verbosity > 0)) said += text("   {:.0f} W", *gpu.watts);
+    if (style.verbosity > 0 && gpu.pci) said += text("   {}", *gpu.pci);
+    auto* same = first_where(alike, [&](const auto& one) { return one.first == said; });
+    (same != nullptr ? *same : alike.emplace_back(said, std::vector<int>{})).second.push_back(gpu.index);
+  }
+  std::string out;
+  for (const auto& [said, indices] : alike) {
+    out += text("{}   {}\n",
+                style.bold(report.subject.kind == SubjectKind::image ? "Target" : "GPU " + number_ranges(indices)),
+                printable(said));
+  }
+  return out;
+}
+
+// Items are kept whole.
+std::string flowed(const std::vector<std::pair<std::string, size_t>>& items, size_t width) {
+  constexpr size_t kGap = 3;
+  std::string out;
+  size_t column = 0;
+  for (const auto& [item, size] : items) {
+    const bool fits = column + kGap + size <= width;
+    if (column > 0) out += fits ? std::string(kGap, ' ') : "\n";
+    column = (column > 0 && fits ? column + kGap : 0) + size;
+    out += item;
+  }
+  return out.empty() ? out : out + "\n";
+}
+
+std::string overview(const Report& report, const TerminalStyle& style) {
+  const auto versions = mapped(stack_versions(report), [](const auto& entry) {
+    const std::string item = printable(entry.first == "System" ? entry.second : entry.first + " " + entry.second);
+    return std::pair(item, columns_of(item));
+  });
+  const auto areas = mapped(area_statuses(report), [&](const auto& entry) {
+    return std::pair(style.mark(entry.second) + " " + printable(entry.first), entry.first.size() + 2);
+  });
+  return "\n" + gpu_lines(report, style) + flowed(versions, style.width) + "\n" + flowed(areas, style.width);
+}
+
+std::string workload_table(const Report& report, const TerminalStyle& style) {
+  constexpr size_t kMostRows = 12;
+  const auto rows = filtered(report.workloads, [&](const WorkloadEntry& workload) {
+    return style.verbosity > 0 || report.workloads.size() <= kMostRows ||
+           workload.gpu == report.workloads.front().gpu || status_of_workload(report, workload) != Status::pass;
+  });
+  if (rows.empty()) return {};
+  std::string out = "\n" + style.dim(text("  {:<10}{:>10}{:>10}", "", "CPU", "GPU")) + "\n";
+  for (const WorkloadEntry& row : rows) {
+    const Status status = status_of_workload(report, row);
+    out += text("  {:<10}{:>10}{:>10}   {}", printable(row.name), score_of(row.on_cpu),
+                row.on_gpu ? score_of(*row.on_gpu) : "-", style.mark(status));
+    if (report.gpus.size() > 1) out += " " + printable(row.device);
+    if (row.first_mismatch) out += " " + printable(row.first_mismatch->operator_);
+    out += "\n";
+  }
+  return out;
+}
+
+std::string title_line(const Finding& finding, const std::string& prefix, const TerminalStyle& style) {
+  const std::string id = printable(finding.id);
+  TerminalStyle narrower = style;
+  narrower.width = std::max<size_t>(style.width - std::min(style.width, id.size() + 2), 20);
+  Strings rows = lines(narrower.paragraph(
+      "  ", 2, prefix + finding.title + (finding.remedied && style.verbosity > 0 ? " (with the fix)" : "")));
+  const size_t gap = std::max<size_t>(2, style.width - std::min(style.width, columns_of(rows.front()) + id.size()));
+  for (auto& row : rows) row = finding.status >= Status::warn ? "  " + style.bold(row.substr(2)) : row;
+  rows.front() = style.mark(finding.status) + rows.front().substr(1) + std::string(gap, ' ') + style.dim(id);
+  return join(rows, "\n") + "\n";
+}
+
+std::string fix_lines(const Fix& fix, const TerminalStyle& style) {
+  constexpr size_t kIndent = 8;
+  std::string out =
+      style.paragraph("  " + style.bold("Fix:") + "  ", kIndent, trim(fix.summary + " " + needs_phrase(fix)));
+  // Never wrapped, so that they can be copied.
+  for (const auto& command : fix.commands)
+    out += std::string(kIndent, ' ') + painted(style, "36", printable(command)) + "\n";
+  return out;
+}
+
+// One fault shows in several checks. The later ones then take two lines each.
+std::string problems(const Report& report, const TerminalStyle& style) {
+  std::string out;
+  std::vector<Fix> given;
+  for (const FindingGroup& group : grouped_findings(report, Status::warn)) {
+    Finding finding = *group.finding;
+    const bool repeats_fix = style.verbosity < 1 && finding.fix && contains(given, *finding.fix);
+    if (finding.fix) given.push_back(*finding.fix);
+    if (repeats_fix) finding.fix.reset();
+    constexpr size_t kShownEvidence = 4;
+    if (style.verbosity < 1)
+      finding.evidence.resize(std::min(finding.evidence.size(), repeats_fix ? 1 : kShownEvidence));
+    out += "\n" + render_finding(finding, gpu_prefix(report, group.gpus), style);
+  }
+  return out;
+}
+
+std::string every_other_check(const Report& report, const TerminalStyle& style) {
+  std::string out = "\n";
+  for (const FindingGroup& group : grouped_findings(report, Status::skip)) {
+    if (group.finding->status < Status::warn)
+      out += render_finding(*group.finding, gpu_prefix(report, group.gpus), style);
+  }
+  return out;
+}
+
+}  // namespace
+
+std::string TerminalStyle::mark(Status status) const {
+  struct Look {
+    const char* symbol;
+    const char* plain;
+    const char* colour;
+  };
+  constexpr std::array<Look, 5> kLooks = {
+      {{"–", "-", "2"}, {"✓", "+", "32"}, {"!", "!", "1;33"}, {"?", "?", "1;35"}, {"✗", "X", "1;31"}}};
+  const Look& look = kLooks[static_cast<size_t>(status)];
+  return painted(*this, look.colour, unicode ? look.symbol : look.plain);
+}
+
+std::string TerminalStyle::bold(const std::string& words) const { return painted(*this, "1", words); }
+
+std::string TerminalStyle::dim(const std::string& words) const { return painted(*this, "2", words); }
+
+std::string TerminalStyle::paragraph(const std::string& lead, size_t indent, const std::string& words) const {
+  std::string out = lead;
+  size_t column = indent;
+  for (const auto& word : tokens(printable(words), " ")) {
+    if (column > indent) {
+      const bool fits = column + 1 + columns_of(word) <= width;
+      out += fits ? " " : "\n" + std::string(indent, ' ');
+      column = fits ? column + 1 : indent;
+    }
+    out += word;
+    column += columns_of(word);
+  }
+  return out + "\n";
+}
+
+std::string render_finding(const Finding& finding, const std::string& prefix, const TerminalStyle& style) {
+  std::string out = title_line(finding, prefix, style);
+  if (const auto& waiver = finding.waiver)
+    out += style.paragraph("  ", 2,
+                           text("Waived{}: {}", waiver->expires ? " until " + *waiver->expires : "", waiver->reason));
+  for (const auto& line : finding.evidence) out += style.paragraph("  ", 2, line);
+  if (finding.fix) out += fix_lines(*finding.fix, style);
+  if (finding.reproducer && style.verbosity > 0) {
+    for (const auto& line : split(trim(*finding.reproducer), '\n'))
+      out += line.empty() ? "\n" : "      " + printable(line) + "\n";
+  }
+  return out;
+}
+
+std::string render_terminal(const Report& report, const TerminalStyle& style) {
+  std::string out;
+  if (report.subject.simulation)
+    out += style.paragraph("", 0, "SIMULATED MACHINE, not yours and not real hardware: " + *report.subject.simulation) +
+           "\n";
+  const Status shown = report.run.complete ? report.verdict : Status::error;
+  out += style.mark(shown) + " " + style.bold(trim(style.paragraph("", 2, headline(report)))) + "\n";
+  if (style.verbosity < 0) return out + problems(report, style);
+  out += overview(report, style) + problems(report, style);
+  if (style.verbosity > 0) out += every_other_check(report, style);
+  out += workload_table(report, style) + "\n";
+  Strings scope = scope_lines(report);
+  if (style.verbosity < 1 &&
+      std::ranges::any_of(report.findings, [](const Finding& finding) { return finding.reproducer.has_value(); })) {
+    scope.emplace_back("A Python script that reproduces the fault is in the report file (-o FILE), and -v prints it.");
+  }
+  for (const auto& line : scope) out += style.dim(trim(style.paragraph("", 2, line))) + "\n";
+  return out;
+}
+
+}  // namespace rocmcheck

@@ -1,0 +1,180 @@
+#include "report/wording.h"
+
+#include "base/lists.h"
+
+namespace rocmcheck {
+namespace {
+
+size_t count_problems(const Report& report, Status status) {
+  Strings ids;
+  for (const Finding& finding : report.findings) {
+    if (finding.status == status && !finding.waiver) add_once(ids, finding.id);
+  }
+  return ids.size();
+}
+
+bool has_wrong_numbers(const Report& report) {
+  return std::ranges::any_of(faults_in(report.facts.measured), [](const Fault& fault) { return !fault.mishap; });
+}
+
+std::string failure_headline(const Report& report) {
+  const size_t failures = count_problems(report, Status::fail);
+  const bool has_change = !report.environment.set.empty() || !report.environment.unset.empty();
+  const bool is_proven = has_change && report.environment.verified == Verified::workloads;
+  if (report.subject.kind == SubjectKind::image) return text("This image fails {}.", count_of(failures, "check"));
+  if (has_wrong_numbers(report))
+    return text("The GPU computes wrong results, and reports no error.{}",
+                is_proven ? " A setting below cures it." : "");
+  if (is_proven) return "PyTorch needs a change of environment here. With it, the GPU computes correctly.";
+  return text("{} failed.", count_of(failures, "check"));
+}
+
+std::string ran_line(const Report& report) {
+  Strings names;
+  Strings devices;
+  Strings data;
+  for (const WorkloadEntry& workload : report.workloads) {
+    add_once(names, workload.name);
+    add_once(data, workload.data);
+    if (workload.on_gpu) add_once(devices, workload.device);
+  }
+  std::string line = text("Level {}: {} passed.", name_of(report.run.level),
+                          count_of(static_cast<size_t>(report.summary.pass), "check"));
+  if (names.empty()) return line + " No workload ran.";
+  constexpr size_t kNamedDevices = 4;
+  const std::string where =
+      devices.empty() ? " only"
+                      : " and " + (devices.size() > kNamedDevices ? count_of(devices.size(), "GPU") : join(devices));
+  return text("{} {} ran on the CPU{}, with {} data{}.", line, join(names), where, join(data, " and "),
+              report.workloads.front().remedied ? ", under " + report.facts.remedy.change.str() : "");
+}
+
+// "numerics (11 checks)" for many of one area.
+std::string list_ids(const Strings& ids) {
+  constexpr size_t kNamed = 2;
+  Strings parts;
+  for (const auto& id : ids) {
+    const std::string area = id.substr(0, id.find('.'));
+    const size_t siblings =
+        filtered(ids, [&](const std::string& other) { return other.starts_with(area + "."); }).size();
+    add_once(parts, siblings > kNamed ? text("{} ({} checks)", area, siblings) : id);
+  }
+  return join(parts);
+}
+
+}  // namespace
+
+std::string headline(const Report& report) {
+  if (!report.run.complete) return "The run was interrupted, so this report is incomplete.";
+  if (report.verdict == Status::fail) return failure_headline(report);
+  if (report.verdict == Status::error)
+    return text("{} could not decide.", count_of(count_problems(report, Status::error), "check"));
+  const bool has_waived =
+      std::ranges::any_of(report.findings, [](const Finding& finding) { return finding.waiver.has_value(); });
+  const size_t warnings = count_problems(report, Status::warn);
+  const std::string rest =
+      text("{}{}", warnings > 0 ? text(" See the {}.", warnings > 1 ? count_of(warnings, "warning") : "warning") : "",
+           has_waived ? " Some findings are waived." : "");
+  if (report.subject.kind == SubjectKind::image)
+    return "The files of this image show no fault. Nothing in it was run." + rest;
+  if (report.environment.verified == Verified::workloads) return "PyTorch computes correctly on the GPU." + rest;
+  return "Nothing failed, but no PyTorch workload was verified on a GPU." + rest;
+}
+
+std::vector<std::pair<std::string, std::string>> stack_versions(const Report& report) {
+  const Facts& facts = report.facts;
+  const auto& torch = facts.software.torch;
+  const auto rocm = facts.software.rocm_version();
+  const std::vector<std::pair<std::string, std::string>> versions = {
+      {"System", facts.system.distribution.name},
+      {"Kernel", facts.system.kernel},
+      {"amdgpu", facts.driver.version.empty() && facts.driver.loaded ? "in-kernel" : facts.driver.version},
+      {"ROCm", rocm ? rocm->str() : ""},
+      {torch && !torch->libtorch_executor.empty() ? "LibTorch" : "PyTorch", torch ? torch->version : ""}};
+  return filtered(versions, [](const auto& entry) { return !entry.second.empty(); });
+}
+
+Strings scope_lines(const Report& report) {
+  std::vector<std::pair<std::string, Strings>> by_reason;
+  for (const Finding& finding : report.findings) {
+    if (finding.status != Status::skip) continue;
+    auto* entry = first_where(by_reason, [&](const auto& one) { return one.first == finding.title; });
+    add_once((entry != nullptr ? *entry : by_reason.emplace_back(finding.title, Strings{})).second, finding.id);
+  }
+  Strings said = {ran_line(report)};
+  for (const auto& [reason, ids] : by_reason) said.push_back(text("Skipped {}: {}.", list_ids(ids), reason));
+  return said;
+}
+
+std::string number_ranges(const std::vector<int>& numbers) {
+  Strings ranges;
+  for (size_t first = 0; first < numbers.size();) {
+    size_t last = first;
+    while (last + 1 < numbers.size() && numbers[last + 1] - 1 == numbers[last]) ++last;
+    ranges.push_back(first == last ? text("{}", numbers[first]) : text("{}-{}", numbers[first], numbers[last]));
+    first = last + 1;
+  }
+  return join(ranges);
+}
+
+std::string needs_phrase(const Fix& fix) {
+  const auto phrase = [](Need need) {
+    return need == Need::root ? "root" : (need == Need::login ? "a new login" : "a reboot");
+  };
+  return fix.needs.empty() ? "" : text("Needs {}.", join(mapped(fix.needs, phrase), " and "));
+}
+
+std::string score_of(const TrainingEntry& training) {
+  if (training.accuracy) return text("{:.2f} %", 100 * *training.accuracy);
+  return training.prediction ? text("{:.4f}", *training.prediction) : "-";
+}
+
+std::string describe(const GpuEntry& gpu) {
+  Strings details = {gpu.target.value_or("unknown target")};
+  if (gpu.effective_target && gpu.effective_target != gpu.target) details.front() += " as " + *gpu.effective_target;
+  if (gpu.memory_bytes) details.push_back(byte_size(*gpu.memory_bytes));
+  if (gpu.partition) details.emplace_back("partition");
+  return text("{} ({})", gpu.name, join(details));
+}
+
+std::vector<FindingGroup> grouped_findings(const Report& report, Status least) {
+  std::vector<FindingGroup> groups;
+  for (const Finding& finding : report.findings) {
+    if (finding.status < least) continue;
+    FindingGroup* group = first_where(groups, [&](const FindingGroup& one) {
+      return one.finding->id == finding.id && one.finding->status == finding.status &&
+             one.finding->title == finding.title && one.finding->fix == finding.fix;
+    });
+    if (group == nullptr) group = &groups.emplace_back(FindingGroup{&finding});
+    if (finding.gpu) group->gpus.push_back(*finding.gpu);
+  }
+  std::ranges::stable_sort(groups, std::greater(), [](const FindingGroup& group) { return group.finding->status; });
+  return groups;
+}
+
+std::string gpu_prefix(const Report& report, const std::vector<int>& gpus) {
+  if (gpus.empty() || report.gpus.size() < 2 || report.subject.kind == SubjectKind::image) return {};
+  return text("GPU {}: ", number_ranges(gpus));
+}
+
+std::vector<std::pair<std::string, Status>> area_statuses(const Report& report) {
+  Strings areas = {"gpu",   "pcie",     "driver",     "access",  "container", "wsl",      "image",   "rocm",
+                   "torch", "override", "visibility", "kernels", "runtime",   "numerics", "workload"};
+  std::map<std::string, Status> worst;
+  for (const Finding& finding : report.findings) {
+    const std::string area = finding.id.substr(0, finding.id.find('.'));
+    add_once(areas, area);
+    worst[area] = std::max(worst[area], finding.status);
+  }
+  std::erase_if(areas, [&](const std::string& area) { return !worst.contains(area); });
+  return mapped(areas, [&](const std::string& area) { return std::pair(area, worst.at(area)); });
+}
+
+Status status_of_workload(const Report& report, const WorkloadEntry& workload) {
+  const Finding* finding = first_where(report.findings, [&](const Finding& one) {
+    return one.id == "workload." + workload.name && one.gpu == workload.gpu;
+  });
+  return finding == nullptr ? Status::skip : finding->status;
+}
+
+}  // namespace rocmcheck

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "model/report.h"
+
+// What every format for people says about a report.
+namespace rocmcheck {
+
+// The answer, in a sentence or two.
+std::string headline(const Report& report);
+// Kernel, driver, ROCm and PyTorch, as far as they are known.
+std::vector<std::pair<std::string, std::string>> stack_versions(const Report& report);
+// What ran, on which device and data, and what did not and why.
+Strings scope_lines(const Report& report);
+
+// "0-3, 6"
+std::string number_ranges(const std::vector<int>& numbers);
+std::string needs_phrase(const Fix& fix);
+// An accuracy or a prediction; else "-".
+std::string score_of(const TrainingEntry& training);
+std::string describe(const GpuEntry& gpu);
+
+// One finding, for all the GPUs on which it is the same.
+struct FindingGroup {
+  const Finding* finding = nullptr;
+  std::vector<int> gpus;
+};
+
+// The worst first; within a status, in the order of the checks.
+std::vector<FindingGroup> grouped_findings(const Report& report, Status least);
+// "GPU 1: " where the machine has several.
+std::string gpu_prefix(const Report& report, const std::vector<int>& gpus);
+
+// The worst status in each area, from the hardware up.
+std::vector<std::pair<std::string, Status>> area_statuses(const Report& report);
+Status status_of_workload(const Report& report, const WorkloadEntry& workload);
+
+}  // namespace rocmcheck

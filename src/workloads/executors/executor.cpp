@@ -1,0 +1,204 @@
+#include "workloads/executors/executor.h"
+
+#include "base/embedded.h"
+#include "base/json_codec.h"
+#include "base/lists.h"
+
+namespace rocmcheck {
+namespace {
+
+constexpr int kCompileAllowance = 10;
+constexpr int kMostChildren = 20;
+
+struct TensorInfo {
+  uint64_t id = 0;
+  DType dtype = DType::float32;
+  Sizes sizes;
+  Sizes strides;
+  bool requires_grad = false;
+  ROCMCHECK_FIELDS(id, dtype, sizes, strides, requires_grad)
+};
+
+struct Answer {
+  std::optional<std::string> error;
+  std::vector<std::optional<TensorInfo>> tensors;
+  std::string version;
+  std::vector<ReportedGpu> gpus;
+  Strings targets;
+  std::optional<uint64_t> free_bytes;
+  ROCMCHECK_FIELDS(error, tensors, version, gpus, targets, free_bytes)
+};
+
+// PyTorch's exception types differ between releases and between its two front ends; its wording is steadier.
+MishapKind kind_of_error(const std::string& message) {
+  const std::string said = lower(message);
+  if (matches_any({"*out of memory*", "*outofmemory*", "*_status_alloc_failed*", "*can't allocate memory*"}, said)) {
+    return MishapKind::out_of_memory;
+  }
+  const bool is_unavailable = matches_any({"*not implemented for '*", "*no available kernel*", "*no viable backend*",
+                                           "*no such operator*", "*is not supported on this device*"},
+                                          said);
+  return is_unavailable ? MishapKind::unavailable : MishapKind::error;
+}
+
+std::string ids_of(const Tensors& tensors) { return join(mapped(tensors, &RemoteTensor::id)); }
+
+// MIOpen builds a kernel for each new shape.
+std::string compiled_signature(const Call& call, const Tensors& inputs) {
+  if (call.name != "convolution" && call.name != "batch_norm") return {};
+  const auto describe = [](const Tensor& input) { return name_of(input->dtype) + join(input->sizes); };
+  return call.name + call.literals + join(mapped(inputs, describe));
+}
+
+}  // namespace
+
+struct Executor::Reply : Answer {
+  std::string payload;
+};
+
+Argument Argument::device(const std::string& name) {
+  Argument argument;
+  argument.literal = dump_json({{"device", name}});
+  return argument;
+}
+
+Command executor_command(const Software& software, Command launch) {
+  if (software.torch && !software.torch->libtorch_executor.empty()) {
+    launch.arguments = {software.torch->libtorch_executor};
+  } else if (software.python) {
+    launch.arguments = {software.python->executable, "-c",
+                        std::string(embedded_file("src/workloads/executors/executor.py"))};
+  }
+  // Several executors share the cores, and idle OpenMP threads would spin on them.
+  launch.environment.try_emplace("OMP_WAIT_POLICY", "PASSIVE");
+  return launch;
+}
+
+Executor::Executor(Command command, std::string device, Seconds limit)
+    : command_(std::move(command)), device_(std::move(device)), limit_(limit) {
+  start();
+}
+
+void Executor::start() {
+  auto child = Child::start(command_);
+  if (child) child_ = std::move(*child);
+  if (!child) start_error_ = child.error().message;
+}
+
+void Executor::drop_child() {
+  child_.reset();
+  version_.reset();
+  compiled_.clear();
+  ++lost_children_;
+}
+
+Executor::Reply Executor::exchange(const std::string& step, const std::string& fields, std::string_view payload,
+                                   bool compiles) {
+  const Seconds limit = compiles ? limit_ * kCompileAllowance : limit_;
+  const std::string header =
+      text(R"({{{}, "next_id": {}, "free": [{}]}})", fields, next_id_, join(std::exchange(freed_, {})));
+  auto frame = child_->send(header, payload, limit) ? child_->receive(limit) : std::nullopt;
+  const auto answer = parsing("the executor", [&] { return decode<Answer>(parse_json(frame ? frame->header : "")); });
+  if (!answer) {
+    Mishap mishap = Mishap::from_ending(child_->end(), step, limit);
+    if (compiles && mishap.kind == MishapKind::hang) mishap.kind = MishapKind::slow_compile;
+    drop_child();
+    throw ExecutorFailed{mishap};
+  }
+  if (answer->error) {
+    const Strings said = lines(*answer->error + "\n(no message)");
+    constexpr size_t kKeptColumns = 600;
+    throw ExecutorFailed{{kind_of_error(*answer->error), step, said.front().substr(0, kKeptColumns)}};
+  }
+  next_id_ += answer->tensors.size();
+  return {*answer, std::move(frame->payload)};
+}
+
+Executor::Reply Executor::ask(const std::string& step, const std::string& fields, std::string_view payload,
+                              bool compiles) {
+  if (was_interrupted()) throw ExecutorFailed{{MishapKind::interrupted, step, "interrupted"}};
+  if (child_ == nullptr && lost_children_ >= kMostChildren)
+    throw ExecutorFailed{{MishapKind::crash, step, "PyTorch keeps dying"}};
+  if (child_ == nullptr) start();
+  if (child_ == nullptr) throw ExecutorFailed{{MishapKind::error, "starting", start_error_}};
+  if (!version_) version_ = exchange("import torch", R"("do": "hello")", {}, false).version;
+  last_step_ = step;
+  return exchange(step, fields, payload, compiles);
+}
+
+Tensors Executor::adopt(const Reply& reply) {
+  return mapped(reply.tensors, [&](const std::optional<TensorInfo>& info) -> Tensor {
+    if (!info) return nullptr;
+    return {new RemoteTensor{this, info->id, info->dtype, info->sizes, info->requires_grad},
+            [](const RemoteTensor* tensor) {
+              tensor->executor->freed_.push_back(tensor->id);
+              delete tensor;
+            }};
+  });
+}
+
+TorchListing Executor::describe() {
+  TorchListing torch{.listing = {.library = command_.arguments.front()}};
+  try {
+    const Reply reply = ask("listing the devices", text(R"("do": "devices", "device": {})", dump_json(device_)));
+    torch.listing.gpus = reply.gpus;
+    torch.targets = reply.targets;
+    torch.listing.version = version_.value_or("");
+  } catch (const ExecutorFailed& failed) {
+    torch.listing.mishap = failed.mishap;
+  }
+  return torch;
+}
+
+std::optional<uint64_t> Executor::free_memory() {
+  return ask("asking for free memory", text(R"("do": "memory", "device": {})", dump_json(device_))).free_bytes;
+}
+
+Tensor Executor::put(const HostTensor& values) {
+  const std::string fields = text(R"("do": "put", "device": {}, "dtype": "{}", "sizes": [{}], "strides": [{}])",
+                                  dump_json(device_), name_of(values.dtype), join(values.sizes), join(values.strides));
+  return adopt(ask("aten::copy_", fields, values.bytes)).at(0);
+}
+
+HostTensor Executor::get(const Tensor& tensor) {
+  // Kernels run asynchronously, so a fault that shows in this copy is most likely the last operator's.
+  Reply reply = ask(last_step_, text(R"("do": "get", "id": {})", tensor->id));
+  if (reply.payload.size() != element_count(tensor->sizes) * element_size(tensor->dtype) || reply.tensors.empty() ||
+      !reply.tensors.front()) {
+    throw ExecutorFailed{{MishapKind::error, "aten::copy_", "the copy has the wrong size"}};
+  }
+  return {tensor->dtype, tensor->sizes, reply.tensors.front()->strides, std::move(reply.payload)};
+}
+
+Tensors Executor::call(const Call& call, const Tensors& inputs) {
+  if (observer_ != nullptr) observer_->before_call(call, inputs);
+  const std::string signature = compiled_signature(call, inputs);
+  if (!has_text(compiling_graph_, signature) && std::ranges::any_of(inputs, &RemoteTensor::requires_grad))
+    compiling_graph_ += signature;
+  const std::string fields =
+      text(R"("do": "call", "name": "{}", "arguments": [{}], "tensors": [{}], "attention": "{}")", call.name,
+           call.literals, ids_of(inputs), call.attention_backend);
+  Tensors results = adopt(ask(call.aten_name(), fields, {}, !signature.empty() && compiled_.insert(signature).second));
+  if (results.empty() || results.front() == nullptr)
+    throw ExecutorFailed{{MishapKind::error, call.aten_name(), "it returned no tensor"}};
+  if (observer_ != nullptr) observer_->after_call(results);
+  return results;
+}
+
+Tensor Executor::leaf(const Tensor& tensor) {
+  return adopt(ask(last_step_, text(R"("do": "leaf", "id": {})", tensor->id))).at(0);
+}
+
+Tensors Executor::gradients(const Tensor& output, const Tensor& upstream, const Tensors& inputs) {
+  const std::string graph = std::exchange(compiling_graph_, {});
+  const std::string fields = text(R"("do": "grad", "id": {}, "upstream": [{}], "tensors": [{}])", output->id,
+                                  upstream ? ids_of({upstream}) : "", ids_of(inputs));
+  return adopt(ask("the backward pass", fields, {}, !graph.empty() && compiled_.insert("backward" + graph).second));
+}
+
+Tensors Executor::gradients_of_loss(const Tensor& loss, const Tensors& inputs) {
+  if (observer_ != nullptr) observer_->before_backward(loss);
+  return gradients(loss, nullptr, inputs);
+}
+
+}  // namespace rocmcheck

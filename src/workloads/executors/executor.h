@@ -1,0 +1,122 @@
+#pragma once
+
+#include <set>
+
+#include "model/runtime.h"
+#include "model/software.h"
+#include "workloads/tensors/host_tensor.h"
+
+namespace rocmcheck {
+
+class Executor;
+
+struct RemoteTensor {
+  Executor* executor = nullptr;
+  uint64_t id = 0;
+  DType dtype = DType::float32;
+  Sizes sizes;
+  bool requires_grad = false;
+};
+
+// Freed in the child when the last copy goes, which must be before its executor does.
+using Tensor = std::shared_ptr<const RemoteTensor>;
+using Tensors = std::vector<Tensor>;
+
+// One argument of an ATen operator: a JSON literal, in which each "$" stands for the next tensor.
+struct Argument {
+  std::string literal = "null";
+  Tensors tensors;
+
+  Argument() = default;
+  Argument(const Tensor& tensor) : literal("\"$\""), tensors{tensor} {}
+  Argument(const Tensors& list) : literal(text("[{}]", join(Strings(list.size(), "\"$\"")))), tensors(list) {}
+  Argument(const Sizes& list) : literal(text("[{}]", join(list))) {}
+  Argument(DType dtype) : literal(text(R"({{"dtype": "{}"}})", name_of(dtype))) {}
+  Argument(std::integral auto number) : literal(text("{}", number)) {}
+  Argument(double number) : literal(text("{:#}", number)) {
+    if (literal.ends_with('.')) literal += '0';
+  }
+  static Argument device(const std::string& name);
+};
+
+// An operator and all of its arguments but the tensors.
+struct Call {
+  std::string name;  // With its overload, as in "add.Tensor".
+  std::string literals;
+  std::string attention_backend;
+
+  std::string base_name() const { return name.substr(0, name.find('.')); }
+  std::string aten_name() const { return "aten::" + base_name(); }
+};
+
+// Sees what a model does.
+class CallObserver {
+ public:
+  virtual ~CallObserver() = default;
+  virtual void before_call(const Call& call, const Tensors& inputs) = 0;
+  virtual void after_call(const Tensors& results) = 0;
+  virtual void before_backward(const Tensor& loss) = 0;
+};
+
+struct ExecutorFailed {
+  Mishap mishap;
+};
+
+struct TorchListing {
+  Listing listing;
+  Strings targets;
+};
+
+// The command that serves that PyTorch, with the environment and user of `launch`.
+Command executor_command(const Software& software, Command launch);
+
+// PyTorch in a child process. Requests throw ExecutorFailed; after one that ended the child, the next starts another.
+class Executor {
+ public:
+  // Starts to load PyTorch at once, which does not yet touch a GPU.
+  Executor(Command command, std::string device, Seconds limit);
+
+  const std::string& device() const { return device_; }
+  void use_device(std::string device) { device_ = std::move(device); }
+  void observe(CallObserver* observer) { observer_ = observer; }
+  int lost_children() const { return lost_children_; }
+  // For when an error has left the device's context unusable.
+  void drop_child();
+
+  // A failure is in the listing.
+  TorchListing describe();
+  std::optional<uint64_t> free_memory();
+
+  Tensor put(const HostTensor& values);
+  HostTensor get(const Tensor& tensor);
+  Tensors call(const Call& call, const Tensors& inputs);
+  // The same memory, as the start of a graph.
+  Tensor leaf(const Tensor& tensor);
+  // `upstream` is null for a loss. The gradient of an unused input is null.
+  Tensors gradients(const Tensor& output, const Tensor& upstream, const Tensors& inputs);
+  Tensors gradients_of_loss(const Tensor& loss, const Tensors& inputs);
+
+ private:
+  struct Reply;
+
+  void start();
+  Reply ask(const std::string& step, const std::string& fields, std::string_view payload = {}, bool compiles = false);
+  Reply exchange(const std::string& step, const std::string& fields, std::string_view payload, bool compiles);
+  Tensors adopt(const Reply& reply);
+
+  Command command_;
+  std::string device_;
+  Seconds limit_;
+  std::unique_ptr<Child> child_;
+  std::string start_error_;
+  std::optional<std::string> version_;  // Set once the child has loaded PyTorch.
+  int lost_children_ = 0;
+  uint64_t next_id_ = 0;
+  std::vector<uint64_t> freed_;
+  std::set<std::string> compiled_;
+  std::string compiling_graph_;  // The convolutions since the last backward pass.
+  std::string last_step_;
+  CallObserver* observer_ = nullptr;
+};
+
+}  // namespace rocmcheck

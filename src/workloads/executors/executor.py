@@ -1,0 +1,182 @@
+"""Runs ATen operators for rocmcheck in the user's own PyTorch. docs/architecture.md describes the protocol."""
+
+import sys
+
+sys.path[:] = [folder for folder in sys.path if folder]  # Nothing is imported from the working directory.
+
+import contextlib
+import ctypes
+import json
+import os
+import struct
+from typing import Any, Dict, Iterator, List
+
+Message = Dict[str, Any]
+CHANNEL = 3
+LENGTHS = struct.Struct("<QQ")
+ATTENTION_BACKENDS = ("flash", "mem_efficient", "math", "cudnn")
+
+
+class Executor:
+    def __init__(self) -> None:
+        self.torch: Any = None
+        self.tensors: Dict[int, Any] = {}
+        self.payload_in = bytearray()
+        self.payload_out = b""
+
+    def hello(self, _request: Message) -> Message:
+        import torch
+
+        self.torch = torch
+        # TF32 rounds products to ten bits, which would look like a fault.
+        torch.backends.cuda.matmul.allow_tf32 = False
+        torch.backends.cudnn.allow_tf32 = False
+        return {"version": str(torch.__version__)}
+
+    def devices(self, request: Message) -> Message:
+        cuda = self.torch.cuda
+        if not request["device"].startswith("cuda") or not cuda.is_available():
+            return {}
+        gpus = [cuda.get_device_properties(index) for index in range(cuda.device_count())]
+        listed = [{"name": gpu.name, "isa": target_of(gpu), "memory_bytes": gpu.total_memory} for gpu in gpus]
+        return {"gpus": listed, "targets": cuda.get_arch_list()}
+
+    def memory(self, request: Message) -> Message:
+        device = self.torch.device(request["device"])
+        if device.type != "cuda":
+            return {}
+        self.torch.cuda.empty_cache()
+        return {"free_bytes": self.torch.cuda.mem_get_info(device.index or 0)[0]}
+
+    def put(self, request: Message) -> Message:
+        sizes, strides = request["sizes"], request["strides"]
+        values = self.torch.empty(sizes, dtype=getattr(self.torch, request["dtype"]))
+        size = len(self.payload_in)
+        ctypes.memmove(values.data_ptr(), (ctypes.c_char * size).from_buffer(self.payload_in), size)
+        if not strides:
+            return self.keep(request, [values.to(request["device"])])
+        # The layout is made on the CPU, so that no kernel of the device under test has a hand in it.
+        storage = values.new_zeros(1 + sum((size - 1) * stride for size, stride in zip(sizes, strides)))
+        storage.as_strided(sizes, strides).copy_(values)
+        return self.keep(request, [storage.to(request["device"]).as_strided(sizes, strides)])
+
+    def get(self, request: Message) -> Message:
+        tensor = self.tensors[request["id"]]
+        values = tensor.detach().cpu().contiguous()
+        self.payload_out = ctypes.string_at(values.data_ptr(), values.numel() * values.element_size())
+        return {"tensors": [describe(request["id"], tensor)]}
+
+    def call(self, request: Message) -> Message:
+        name, _, overload = request["name"].partition(".")
+        operator = getattr(getattr(self.torch.ops.aten, name, None), overload or "default", None)
+        if operator is None:
+            return {"error": f"no such operator in this PyTorch: aten::{request['name']}"}
+        inputs = iter(self.named(request["tensors"]))
+        given = list(zip(operator._schema.arguments, (self.value(item, inputs) for item in request["arguments"])))
+        with self.attention_backend(request["attention"]):
+            results = operator(
+                *(value for parameter, value in given if not parameter.kwarg_only),
+                **{parameter.name: value for parameter, value in given if parameter.kwarg_only},
+            )
+        return self.keep(request, list(results) if isinstance(results, (tuple, list)) else [results])
+
+    def leaf(self, request: Message) -> Message:
+        return self.keep(request, [self.tensors[request["id"]].detach().requires_grad_()])
+
+    def grad(self, request: Message) -> Message:
+        gradients = self.torch.autograd.grad(
+            [self.tensors[request["id"]]],
+            self.named(request["tensors"]),
+            self.named(request["upstream"]) or None,
+            retain_graph=True,
+            allow_unused=True,
+        )
+        return self.keep(request, list(gradients))
+
+    def named(self, ids: List[int]) -> List[Any]:
+        return [self.tensors[number] for number in ids]
+
+    def keep(self, request: Message, tensors: List[Any]) -> Message:
+        numbered = dict(enumerate(tensors, request["next_id"]))
+        self.tensors.update(numbered)
+        return {
+            "tensors": [None if tensor is None else describe(number, tensor) for number, tensor in numbered.items()]
+        }
+
+    def value(self, literal: Any, inputs: Iterator[Any]) -> Any:
+        if isinstance(literal, list):
+            return [self.value(item, inputs) for item in literal]
+        if isinstance(literal, dict):
+            return getattr(self.torch, literal["dtype"]) if "dtype" in literal else self.torch.device(literal["device"])
+        return next(inputs) if literal == "$" else literal
+
+    @contextlib.contextmanager
+    def attention_backend(self, chosen: str) -> Iterator[None]:
+        backends = self.torch.backends.cuda
+        known = [name for name in ATTENTION_BACKENDS if chosen and hasattr(backends, f"enable_{name}_sdp")]
+        before = {name: getattr(backends, f"{name}_sdp_enabled")() for name in known}
+        try:
+            for name in known:
+                getattr(backends, f"enable_{name}_sdp")(name == chosen)
+            yield
+        finally:
+            for name, enabled in before.items():
+                getattr(backends, f"enable_{name}_sdp")(enabled)
+
+    def answer(self, request: Message, payload: bytearray) -> Message:
+        self.payload_in, self.payload_out = payload, b""
+        for number in request["free"]:
+            self.tensors.pop(number, None)
+        try:
+            reply: Message = getattr(self, request["do"])(request)
+        except Exception as error:
+            return {"error": f"{type(error).__name__}: {error}".encode(errors="replace").decode()}
+        return reply
+
+
+def target_of(properties: Any) -> Any:
+    """CUDA builds put the product's name in the same field."""
+    name = getattr(properties, "gcnArchName", "")
+    return name if name.startswith("gfx") else None
+
+
+def describe(number: int, tensor: Any) -> Message:
+    return {
+        "id": number,
+        "dtype": str(tensor.dtype)[len("torch.") :],
+        "sizes": tensor.shape,
+        "strides": [] if tensor.is_contiguous() else tensor.stride(),
+        "requires_grad": tensor.requires_grad,
+    }
+
+
+def receive(size: int) -> bytearray:
+    data = bytearray(size)
+    left = memoryview(data)
+    while left:
+        received = os.readv(CHANNEL, [left])
+        if not received:
+            os._exit(0)  # GPU libraries can hang in their exit handlers.
+        left = left[received:]
+    return data
+
+
+def send(data: bytes) -> None:
+    left = memoryview(data)
+    while left:
+        left = left[os.write(CHANNEL, left) :]
+
+
+def serve() -> None:
+    executor = Executor()
+    # Loading starts before the first request. If it fails, that request fails the same way and reports it.
+    greeting = executor.answer({"do": "hello", "free": []}, bytearray())
+    while True:
+        header_size, payload_size = LENGTHS.unpack(receive(LENGTHS.size))
+        request, payload = json.loads(receive(header_size)), receive(payload_size)
+        header = json.dumps(greeting if request["do"] == "hello" else executor.answer(request, payload)).encode()
+        send(LENGTHS.pack(len(header), len(executor.payload_out)) + header)
+        send(executor.payload_out)
+
+
+serve()

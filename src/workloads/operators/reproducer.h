@@ -1,0 +1,10 @@
+#pragma once
+
+#include "workloads/operators/operator_case.h"
+
+namespace rocmcheck {
+
+// A script that needs only torch, and exits non-zero while the fault in `result` is there.
+std::string reproducer_for(const OperatorCase& operation, const OperatorResult& result, const std::string& device);
+
+}  // namespace rocmcheck

@@ -1,0 +1,58 @@
+#include "workloads/operators/tolerance.h"
+
+#include <cmath>
+
+#include "base/lists.h"
+
+namespace rocmcheck {
+namespace {
+
+const Strings kProducts = {"mm", "addmm", "bmm", "baddbmm", "matmul", "mv", "dot"};
+const Strings kSums = {"sum", "mean", "cumsum", "convolution", "index_add", "scatter_add", "avg_pool2d"};
+// Several kernels in a row, each rounding its result.
+const Strings kComposites = {"scaled_dot_product_attention", "batch_norm", "layer_norm", "group_norm", "rms_norm"};
+
+double unit_roundoff(DType dtype) {
+  if (dtype == DType::float16) return 0x1p-11;
+  if (dtype == DType::bfloat16) return 0x1p-8;
+  return dtype == DType::float32 ? 0x1p-24 : 0x1p-53;
+}
+
+double rounding_floor(const Call& call, const Conditioning& result) {
+  const std::string name = call.base_name();
+  if (result.dtype == DType::float64) return 1e-12;
+  // Winograd's transforms amplify rounding errors.
+  if (result.dtype == DType::float32) return name == "convolution" ? 2e-5 : 1e-5;
+  // On MI200, PyTorch runs float16 backward products at bfloat16's precision, to keep small gradients from flushing.
+  const bool may_widen = result.backward && (name == "convolution" || contains(kProducts, name));
+  return (contains(kComposites, name) ? 6 : 4) * unit_roundoff(may_widen ? DType::bfloat16 : result.dtype);
+}
+
+}  // namespace
+
+bool accumulates(const Call& call) {
+  return contains(kProducts, call.base_name()) || contains(kSums, call.base_name());
+}
+
+double total_terms(const OperatorCase& operation, const HostTensor& first_result) {
+  const std::string name = operation.call.base_name();
+  const auto& inputs = operation.inputs;
+  size_t terms = first_result.count();
+  if (contains(kProducts, name)) terms *= static_cast<size_t>(inputs[inputs.size() - 2].values.sizes.back());
+  if (name == "convolution") terms *= inputs[1].values.count() / static_cast<size_t>(first_result.sizes[1]);
+  for (const Input& input : inputs) terms = std::max(terms, input.values.count());
+  return static_cast<double>(terms);
+}
+
+double tolerance_of(const Call& call, const Conditioning& result) {
+  if (!is_floating(result.dtype) || call.name == kRoundTrip) return 0;
+  // Half-precision kernels accumulate in float32.
+  const double roundoff = unit_roundoff(std::max(result.dtype, DType::float32));
+  const double flushed = result.dtype == DType::float16 ? 0x1p-14 : 0x1p-126;
+  return rounding_floor(call, result) + (4 * roundoff * std::sqrt(result.terms)) +
+         (((4 * roundoff * result.scale) + flushed) / result.largest);
+}
+
+double model_tolerance(DType dtype) { return 12 * unit_roundoff(dtype); }
+
+}  // namespace rocmcheck
