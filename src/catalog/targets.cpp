@@ -8,9 +8,10 @@ namespace {
 
 struct TargetsFile {
   std::string source;
+  Version complete_before;
   std::map<std::string, unsigned> other_machines;
   std::vector<TargetInfo> target;
-  ROCMCHECK_FIELDS(source, other_machines, target)
+  ROCMCHECK_FIELDS(source, complete_before, other_machines, target)
 };
 
 const TargetsFile& targets_file() { return config_file<TargetsFile>("targets.toml"); }
@@ -35,7 +36,9 @@ std::optional<std::string> processor_of_machine(unsigned elf_machine) {
 
 bool runtime_knows(const std::optional<Version>& rocm, GfxTarget target) {
   const TargetInfo* info = find_target(target);
-  return info == nullptr || !rocm || !info->unknown_before || *rocm >= *info->unknown_before;
+  constexpr unsigned kRdna = 10;
+  if (info == nullptr) return !rocm || target.major < kRdna || *rocm >= targets_file().complete_before;
+  return !rocm || !info->unknown_before || *rocm >= *info->unknown_before;
 }
 
 }  // namespace rocmcheck

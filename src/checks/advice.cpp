@@ -146,6 +146,11 @@ Fix get_native_code(const Context& context) {
   if (context.chosen.empty()) return fix;
   const auto runnable =
       runnable_targets(context.facts, context.facts.gpu(context.subject.value_or(context.chosen.front())));
+  const auto posed = context.as_given.target_of(context.subject.value_or(context.chosen.front()));
+  if (const auto other = posed != target ? recommended_build(posed) : std::nullopt;
+      other && target && posed && rate_override(*target, *posed).is_sound()) {
+    fix.summary += text(" Or keep the override, and install {}: pip install {}", other->name, other->pip);
+  }
   if (!runnable.empty() && !runnable.front().rating.is_sound() && runnable.front().rating.rating != Rating::harmful) {
     fix.summary += text(" Posing as {} is {}. --override risky tries it all the same.", runnable.front().target,
                         runnable.front().rating);

@@ -86,8 +86,7 @@ Outcome inconclusive(const Context& context, const Mishap& mishap) {
   }
   return outcome(Status::error, "{} did not finish its first run, which compiles kernels", mishap.step)
       .evidence_lines(mishap_evidence(mishap))
-      .fix({"Give it more time. What was compiled so far is cached.",
-            {text("rocmcheck --timeout {:g}", 3 * context.facts.request.timeout)}});
+      .fix({"Give it more time.", {text("rocmcheck --timeout {:g}", 3 * context.facts.request.timeout)}});
 }
 
 Outcome not_run(const Context& context) {

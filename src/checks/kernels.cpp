@@ -121,10 +121,20 @@ Outcome check_components(const Context& context, Role role) {
 Outcome check_runtime_target(const Context& context) {
   const auto target = context.remedied.target_of(context.gpu().index);
   const auto& rocm = context.software.stack.rocm;
+  if (const auto& node = context.gpu().node; !target && node && !node->denied) {
+    return warn("The driver does not say what this GPU is, so ROCm will probably pass over it")
+        .evidence("KFD node {} has no gfx_target_version", node->number)
+        .fix({"Install a newer kernel.", {}, {Need::root, Need::reboot}});
+  }
   if (!target || !rocm || runtime_knows(rocm->version, *target)) return not_applicable();
   for (const char* name : {"torch", "rocblas"}) {
     if (check_component(context, name).finding.status == Status::fail)
       return left_to(text("kernels.{}", name)).blocks(true);
+  }
+  if (find_target(*target) == nullptr) {
+    return warn("{} is not rated, and is probably newer than this ROCm", *target)
+        .evidence("{}", *rocm)
+        .fix(get_native_code(context));
   }
   return fail("This ROCm is too old to know {}, and passes over the GPU", *target)
       .evidence("{}", *rocm)

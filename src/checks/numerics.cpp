@@ -97,7 +97,8 @@ std::optional<std::string> simpler_culprit(const DeviceRun& run, const GroupResu
 
 std::string result_of(const Training& training) {
   if (training.recounted_accuracy) return text("{:.2f} %", 100 * training.accuracy.value_or(NAN));
-  return training.prediction ? text("a prediction of {:.4f}", *training.prediction) : "";
+  const double prediction = training.prediction.value_or(NAN);
+  return std::isfinite(prediction) ? text("a prediction of {:.4f}", prediction) : "";
 }
 
 Outcome with_results(Outcome found, const WorkloadResult& workload, const std::string& device) {

@@ -86,7 +86,10 @@ Outcome check_rocm_symbols(const Context& context) {
   const Stack& stack = context.software.stack;
   if (stack.libraries.empty()) return not_applicable();
   if (stack.missing_versions.empty()) return pass("Every library is as new as its users need");
-  const MissingSymbolVersion& first = stack.missing_versions.front();
+  // The newest is the one to ask for.
+  const MissingSymbolVersion& first = *std::ranges::max_element(
+      stack.missing_versions, {},
+      [](const MissingSymbolVersion& one) { return Version::parse(split(one.version, '_').back()); });
   Outcome failed = fail("{} is too old: it lacks {}", file_name(first.provider), first.version)
                        .evidence("{} needs {}, and gets {}", first.needed_by, first.version, first.provider);
   const Library* provider = first_with(stack.libraries, &Library::path, first.provider);

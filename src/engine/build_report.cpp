@@ -32,6 +32,11 @@ GpuEntry describe_gpu(const Context& context, const Gpu& gpu) {
   return entry;
 }
 
+std::vector<PredictedDevice> predicted_devices(const RuntimeView& view) {
+  if (!view.devices_open || !view.overrides_parse) return {};
+  return mapped(view.hip, [&](int gpu) { return PredictedDevice{gpu, view.targets.at(gpu).str()}; });
+}
+
 std::vector<CoverageEntry> coverage_table(const Context& context) {
   std::vector<CoverageEntry> table;
   std::vector<GfxTarget> done;
@@ -103,6 +108,7 @@ Report build_report(Facts facts, const Selection& selection, Subject subject) {
   report.run = {report.facts.started, request.level, request.seed, report.facts.complete};
   report.findings = evaluate_checks(report.facts, selection, true).findings;
   report.gpus = mapped(report.facts.gpus, [&](const Gpu& gpu) { return describe_gpu(context, gpu); });
+  report.predicted_devices = predicted_devices(context.as_given);
   report.environment = describe_environment(context, report.findings);
   report.coverage = coverage_table(context);
   for (const DeviceRun& run : report.facts.measured.runs) {

@@ -88,6 +88,13 @@ struct GpuEntry {
                    watts)
 };
 
+// A GPU that HIP is expected to list in the user's own environment.
+struct PredictedDevice {
+  int index = 0;
+  std::string target;
+  ROCMCHECK_FIELDS(index, target)
+};
+
 struct EnvironmentEntry {
   Environment set;
   Strings unset;
@@ -143,6 +150,7 @@ struct Diagnosis {
   Status verdict = Status::pass;
   Summary summary;
   std::vector<GpuEntry> gpus;
+  std::vector<PredictedDevice> predicted_devices;
   EnvironmentEntry environment;
   std::vector<Finding> findings;
   std::vector<CoverageEntry> coverage;
@@ -150,8 +158,8 @@ struct Diagnosis {
 
   // Sets the summary and the verdict from the findings. A waived finding is counted, and decides nothing.
   void tally();
-  ROCMCHECK_FIELDS(schema_version, tool, subject, run, verdict, summary, gpus, environment, findings, coverage,
-                   workloads)
+  ROCMCHECK_FIELDS(schema_version, tool, subject, run, verdict, summary, gpus, predicted_devices, environment, findings,
+                   coverage, workloads)
 };
 
 struct Report : Diagnosis {

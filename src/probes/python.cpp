@@ -152,6 +152,7 @@ Result<PythonChoice> inspect(const Host& host, const Process& process, const std
     return !host.glob_in(folder, "__editable__*torch*").empty();
   };
   const bool must_ask = !is_native_program(host, executable) ||
+                        !file_name(host.real_path(executable)).starts_with("python") ||
                         (!torch && (must_have_torch || std::ranges::any_of(python.site_folders, is_editable)));
   if (must_ask && run) {
     const auto output = run({executable, "-c", kWhereIsTorch});

@@ -33,8 +33,8 @@ struct Argument {
   Argument(const Sizes& list) : literal(text("[{}]", join(list))) {}
   Argument(DType dtype) : literal(text(R"({{"dtype": "{}"}})", name_of(dtype))) {}
   Argument(std::integral auto number) : literal(text("{}", number)) {}
-  Argument(double number) : literal(text("{:#}", number)) {
-    if (literal.ends_with('.')) literal += '0';
+  Argument(double number) : literal(text("{}", number)) {
+    if (literal.find_first_of(".e") == std::string::npos) literal += ".0";
   }
   static Argument device(const std::string& name);
 };

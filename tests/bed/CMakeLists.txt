@@ -1,0 +1,28 @@
+# kfd_ioctl.h includes <drm/drm.h>, which Debian installs as libdrm/drm.h.
+find_path(DRM_INCLUDE amdgpu_drm.h PATH_SUFFIXES libdrm REQUIRED)
+file(CREATE_LINK ${DRM_INCLUDE} ${CMAKE_CURRENT_BINARY_DIR}/drm SYMBOLIC)
+
+file(GLOB kernel_sources CONFIGURE_DEPENDS kernel/*.cpp)
+add_library(simulated_kernel SHARED ${kernel_sources})
+target_include_directories(simulated_kernel SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_compile_options(simulated_kernel PRIVATE -U_FORTIFY_SOURCE -fvisibility=hidden -fvisibility-inlines-hidden)
+# A shared libstdc++ would load before conda's, which ROCm 6.3 needs.
+target_link_options(simulated_kernel PRIVATE -static-libstdc++ -static-libgcc -Wl,--exclude-libs,ALL)
+target_link_libraries(simulated_kernel PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+
+add_libtorch(libtorch_conda ${test_bed}/torch-conda)
+foreach(build libtorch libtorch_conda)
+  if(TARGET ${build})
+    add_library(standin_${build} SHARED standin/device.cpp standin/operators.cpp standin/faults.cpp standin/variants.cpp)
+    target_link_libraries(standin_${build} PRIVATE ${build} ${CMAKE_DL_LIBS})
+    target_precompile_headers(standin_${build} PRIVATE <ATen/core/Tensor.h> <ATen/core/dispatch/Dispatcher.h>)
+  endif()
+endforeach()
+
+if(TARGET libtorch_conda)
+  # The executor must also build and run on a recent LibTorch.
+  add_executable(libtorch_conda_executor ../../src/workloads/executors/libtorch_executor.cpp ../../src/base/frame.cpp)
+  target_include_directories(libtorch_conda_executor PRIVATE ../../src)
+  target_link_libraries(libtorch_conda_executor PRIVATE libtorch_conda nlohmann_json::nlohmann_json)
+  target_link_options(libtorch_conda_executor PRIVATE -Wl,--allow-shlib-undefined)
+endif()

@@ -1,0 +1,141 @@
+"""Files that real compilers build for the tests, each made once and kept in the build folder."""
+
+import fcntl
+import functools
+import hashlib
+import shutil
+import struct
+import subprocess
+from pathlib import Path
+
+import msgpack
+
+from bed.stacks import BUILD
+
+KERNEL = Path(__file__).with_name("kernel.hip")
+LLVM = next(version for version in (22, 21, 20, 19) if shutil.which(f"clang-{version}"))
+HIP_COMPILER = [f"clang-{LLVM}", "-x", "hip", "-nogpuinc", "-nogpulib", "-O2"]
+BUNDLED = (
+    "libamd_comgr",
+    "libhsa-runtime64",
+    "libhsakmt",
+    "libamdhip64",
+    "libhiprtc",
+    "libhiprtc-builtins",
+    "librocm_smi64",
+)
+
+
+def run(*command, **options):
+    return subprocess.run([str(word) for word in command], check=True, capture_output=True, text=True, **options).stdout
+
+
+def cached(build):
+    """Calls build(path, ...) once for each set of arguments, also across processes, and gives the path."""
+
+    @functools.wraps(build)
+    def lookup(*arguments, **options):
+        recipe = repr((arguments, options)).encode() + Path(__file__).read_bytes() + KERNEL.read_bytes()
+        folder = BUILD / "tests/artifacts" / f"{build.__name__}-{hashlib.sha1(recipe).hexdigest()[:12]}"
+        folder.mkdir(parents=True, exist_ok=True)
+        with open(folder / "lock", "w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            if not (folder / "done").exists():
+                build(folder / "artifact", *arguments, **options)
+                (folder / "done").touch()
+        return folder / "artifact"
+
+    return lookup
+
+
+@cached
+def hip_object(path, targets, kernel="kernel", flags=()):
+    architectures = [f"--offload-arch={target}" for target in targets]
+    run(*HIP_COMPILER, *architectures, f"-DKERNEL={kernel}", *flags, "-c", KERNEL, "-o", path)
+
+
+@cached
+def code_object(path, target, flags=()):
+    only_device = ["--offload-device-only", "--no-gpu-bundle-output", f"--offload-arch={target}"]
+    run(*HIP_COMPILER, *only_device, "-DKERNEL=kernel", *flags, KERNEL, "-o", path)
+
+
+@cached
+def library(path, *bundles, flags=(), needs=(), link=(), rpath="$ORIGIN", soname=None):
+    """A shared library with one bundle for each list of targets."""
+    objects = [hip_object(targets, f"kernel{i}", ("-fPIC", *flags)) for i, targets in enumerate(bundles)]
+    run(
+        "gcc",
+        "-shared",
+        *([f"-Wl,-soname,{soname}"] if soname else []),
+        *link,
+        *objects,
+        "-x",
+        "c",
+        "/dev/null",
+        "-o",
+        path,
+    )
+    for name in needs:
+        run("patchelf", "--add-needed", name, path)
+    if rpath:
+        run("patchelf", "--force-rpath", "--set-rpath", rpath, path)
+
+
+@cached
+def versioned_library(path, soname, version, provider=None):
+    """A library that defines a symbol version, or that needs it of `provider`."""
+    script = path.with_name("versions")
+    script.write_text(f"{version} {{ global: *; }};")
+    source = "void provided(void); void user(void) { provided(); }" if provider else "void provided(void) {}"
+    linking = [provider] if provider else [f"-Wl,--version-script={script}"]
+    run(
+        "gcc",
+        "-shared",
+        "-fPIC",
+        f"-Wl,-soname,{soname}",
+        "-x",
+        "c",
+        "-",
+        "-x",
+        "none",
+        *linking,
+        "-o",
+        path,
+        input=source,
+    )
+
+
+@cached
+def split_library(path, bundles, name, search_path):
+    """A library whose bundles have moved to kpack archives."""
+    reference = path.with_name("reference")
+    reference.write_bytes(msgpack.packb({"kernel_name": name, "kpack_search_paths": [search_path]}))
+    run("objcopy", f"--add-section=.rocm_kpack_ref={reference}", library(*[("gfx900",)] * bundles), path)
+
+
+def kpack_archive(target, keys):
+    code = code_object(target).read_bytes()
+    contents = {
+        "format_version": 1,
+        "gfx_arches": [target],
+        "compression_scheme": "none",
+        "toc": {key: {target: {"type": "hsaco", "ordinal": 0, "original_size": len(code)}} for key in keys},
+        "blobs": [{"offset": 64, "size": len(code)}],
+    }
+    return struct.pack("<4sIQ", b"KPAK", 1, 64 + len(code)).ljust(64, b"\0") + code + msgpack.packb(contents)
+
+
+@cached
+def bundled_rocm(path, folders):
+    """The real ROCm as a wheel carries it: under unversioned names, each library finding the others beside it."""
+    path.mkdir(exist_ok=True)
+    for family in BUNDLED:
+        found = [file for folder in folders for file in sorted(folder.glob(f"{family}.so.*"))]
+        if not found:
+            continue
+        copy = shutil.copy(found[0], path / f"{family}.so")
+        for name in run("patchelf", "--print-needed", copy).split():
+            if name.split(".so")[0] in BUNDLED:
+                run("patchelf", "--replace-needed", name, name.split(".so")[0] + ".so", copy)
+        run("patchelf", "--force-rpath", "--set-rpath", ":".join(["$ORIGIN", *map(str, folders)]), copy)
