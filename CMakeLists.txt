@@ -22,6 +22,7 @@ find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(tl-expected REQUIRED)
+find_path(MUSTACHE_INCLUDE kainjow/mustache.hpp REQUIRED)
 find_path(TOML_INCLUDE toml++/toml.h REQUIRED)
 # Static where possible: the program must start on a broken machine, whatever LD_LIBRARY_PATH holds.
 find_library(ARCHIVE NAMES libarchive.a archive REQUIRED)
@@ -31,7 +32,7 @@ find_library(ZLIB NAMES libz.a z REQUIRED)
 find_library(ZSTD NAMES libzstd.a zstd REQUIRED)
 
 file(GLOB_RECURSE embedded CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} configs/*.toml src/*.py src/*.hip
-     src/*.json.gz)
+     src/*.json.gz src/*.html src/*.css)
 list(JOIN embedded "," embedded_list)
 add_custom_command(OUTPUT embedded.cpp DEPENDS ${embedded} cmake/Embed.cmake
   COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -DFILES=${embedded_list} -DOUTPUT=embedded.cpp
@@ -41,7 +42,7 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
 list(FILTER sources EXCLUDE REGEX "/(main|libtorch_executor)\\.cpp$")
 add_library(rocmcheck_core STATIC ${sources} embedded.cpp)
 target_include_directories(rocmcheck_core PUBLIC src)
-target_include_directories(rocmcheck_core SYSTEM PRIVATE ${TOML_INCLUDE})
+target_include_directories(rocmcheck_core SYSTEM PRIVATE ${TOML_INCLUDE} ${MUSTACHE_INCLUDE})
 target_compile_definitions(rocmcheck_core PUBLIC ROCMCHECK_VERSION="${PROJECT_VERSION}")
 target_precompile_headers(rocmcheck_core PRIVATE <algorithm> <chrono> <filesystem> <functional> <future> <map> <span>
                           <fmt/format.h> <nlohmann/json.hpp> <tl/expected.hpp>)
@@ -53,6 +54,8 @@ add_executable(rocmcheck src/cli/main.cpp)
 target_link_options(rocmcheck PRIVATE -static-libstdc++ -static-libgcc -Wl,--exclude-libs,ALL)
 target_link_libraries(rocmcheck PRIVATE rocmcheck_core)
 install(TARGETS rocmcheck)
+install(FILES docs/report.schema.json DESTINATION share/rocmcheck)
+install(DIRECTORY configs/examples DESTINATION share/rocmcheck)
 
 include(cmake/LibTorch.cmake)
 add_libtorch(libtorch)

@@ -18,6 +18,16 @@ unpack_debian_packages() {
   touch "$folder/.complete"
 }
 
+unpack_npm_package() {
+  local folder=$test_bed/$1
+  [[ -e $folder/.complete ]] && return
+  command -v npm >/dev/null || install_packages npm
+  say "Unpacking into $folder: $2"
+  mkdir -p "$folder"
+  (cd "$folder" && tar --extract --strip-components=1 --file "$(npm pack --silent "$2")" && chmod -R u+x . && rm ./*.tgz)
+  touch "$folder/.complete"
+}
+
 create_conda_prefix() {
   local folder=$test_bed/$1
   shift
@@ -34,6 +44,11 @@ prepare_test_bed() {
   install_packages "${build_packages[@]}" libgtest-dev libgmock-dev librapidcheck-dev libtorch-dev python3-torch \
     libopenblas0-openmp libdrm-dev libdrm-amdgpu1 libllvm15 libnuma1 libelf1 pci.ids patchelf fish zsh curl dataset-fashion-mnist \
     python3-pytest python3-pytest-xdist python3-msgpack "clang-$llvm" "clang-tools-$llvm" "lld-$llvm" "llvm-$llvm"
+  # What reads rocmcheck's reports.
+  install_packages python3-jsonschema python3-junitparser python3-prometheus-client python3-selenium \
+    chromium chromium-driver cmark-gfm fonts-dejavu-core
+  unpack_debian_packages prometheus prometheus
+  unpack_npm_package sarif @microsoft/sarif-multitool-linux@5.7.0
   unpack_debian_packages rocm-debian libamdhip64-5 libhsa-runtime64-1 libhsakmt1 libamd-comgr2 libhiprtc-builtins5 \
     librocm-smi64-1 rocm-device-libs rocminfo hipcc libamdhip64-dev libhsa-runtime-dev librocm-smi-dev
 

@@ -34,7 +34,8 @@ size_t printable_length(std::string_view rest) {
     code = code << 6U | (static_cast<unsigned char>(next) & 0x3fU);
   }
   constexpr std::array<uint32_t, 3> kSmallest = {0xa0, 0x800, 0x10000};
-  const bool is_surrogate = code >= 0xd800 && code <= 0xdfff;
+  const bool is_surrogate =
+      (code >= 0xd800 && code <= 0xdfff) || code == 0xfffe || code == 0xffff;  // XML has none of these.
   const bool reorders_text = (code >= 0x2028 && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
   return code < kSmallest[length - 2] || code > 0x10ffff || is_surrogate || reorders_text ? 0 : length;
 }

@@ -20,12 +20,26 @@ Json to_json_value(const toml::node& node) {
   if (const auto* value = node.as_integer()) return value->get();
   if (const auto* value = node.as_floating_point()) return value->get();
   if (const auto* value = node.as_boolean()) return value->get();
-  reject("line {}: dates and times go in quotes", node.source().begin.line);
+  if (const auto* value = node.as_date())
+    return text("{:04}-{:02}-{:02}", value->get().year, value->get().month, value->get().day);
+  reject("line {}: a time of day has no use here", node.source().begin.line);
 }
 
 }  // namespace
 
+std::string with_line_of_key(std::string_view source, const std::string& message) {
+  const toml::table document = toml::parse(source);
+  const toml::node* node = &document;
+  for (const auto& key : split(message.substr(0, message.find(": ")), '.')) {
+    const toml::node* inner = node->is_array() ? node->as_array()->get(parse_number<size_t>(key).value_or(0)) : nullptr;
+    if (node->is_table()) inner = node->as_table()->get(key);
+    if (inner != nullptr) node = inner;
+  }
+  return node == &document ? message : text("line {}: {}", node->source().begin.line, message);
+}
+
 Json parse_toml(std::string_view source) {
+  if (source.starts_with("\xff\xfe") || source.starts_with("\xfe\xff")) reject("it is UTF-16; save it as UTF-8");
   try {
     return to_json_value(toml::parse(source));
   } catch (const toml::parse_error& error) {

@@ -15,6 +15,12 @@ std::optional<Version> Version::parse(std::string_view spelling) {
   return version;
 }
 
+Version Version::first_parts(size_t count) const {
+  Version shorter = *this;
+  shorter.parts_.resize(count);
+  return shorter;
+}
+
 std::weak_ordering Version::operator<=>(const Version& other) const {
   for (size_t i = 0; i < std::max(parts_.size(), other.parts_.size()); ++i) {
     if (part(i) != other.part(i)) return part(i) <=> other.part(i);

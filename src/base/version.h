@@ -16,6 +16,8 @@ class Version {
   static std::optional<Version> parse(std::string_view spelling);
 
   int part(size_t index) const { return index < parts_.size() ? parts_[index] : 0; }
+  size_t size() const { return parts_.size(); }
+  Version first_parts(size_t count) const;
   Version series() const { return {part(0), part(1)}; }
   std::string str() const { return join(parts_, "."); }
 

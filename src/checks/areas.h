@@ -59,6 +59,10 @@ Outcome check_runtime_target(const Context& context);
 Outcome check_component(const Context& context, const std::string& name);
 Outcome check_components(const Context& context, Role role);
 
+Outcome check_gpu_policy(const Context& context);
+Outcome check_code_policy(const Context& context);
+Outcome check_version_policy(const Context& context);
+
 Outcome check_hsa(const Context& context);
 Outcome check_smi(const Context& context);
 Outcome check_hip(const Context& context);

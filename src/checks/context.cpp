@@ -2,10 +2,11 @@
 
 namespace rocmcheck {
 
-Context::Context(const Facts& all)
+Context::Context(const Facts& all, Policy demands)
     : facts(all),
       environment(all.process.environment),
       software(all.software),
+      policy(std::move(demands)),
       remedied_environment(all.remedied_environment()),
       as_given(predict_runtime(all, environment)),
       remedied(predict_runtime(all, remedied_environment)),

@@ -7,11 +7,12 @@ namespace rocmcheck {
 
 // The facts, and what many checks would otherwise each work out from them.
 struct Context {
-  explicit Context(const Facts& all);
+  explicit Context(const Facts& all, Policy demands = {});
 
   const Facts& facts;
   const Environment& environment;  // The user's.
   const Software& software;
+  Policy policy;
   Environment remedied_environment;
   RuntimeView as_given;
   RuntimeView remedied;

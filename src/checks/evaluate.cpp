@@ -23,7 +23,8 @@ std::set<std::string> selected_ids(const Selection& selection, Level level) {
 
 class Evaluator {
  public:
-  Evaluator(const Facts& facts, const Selection& selection) : context_(facts), selection_(selection) {}
+  Evaluator(const Facts& facts, const Selection& selection)
+      : context_(facts, selection.policy), selection_(selection) {}
 
   Evaluation run() {
     const auto selected = selected_ids(selection_, context_.facts.request.level);
@@ -101,6 +102,20 @@ class Evaluator {
   Evaluation evaluation_;
 };
 
+void apply_waivers(const Policy& policy, Finding& finding) {
+  for (const WaiverRule& rule : policy.waivers) {
+    if (finding.status < Status::warn || finding.waiver || !matches_glob(rule.check, finding.id) ||
+        (rule.gpu && rule.gpu != finding.gpu))
+      continue;
+    if (rule.expires && rule.expires->iso < policy.today) {
+      finding.evidence.insert(finding.evidence.begin(),
+                              text("Its waiver expired on {}: {}", *rule.expires, rule.reason));
+    } else {
+      finding.waiver = Waiver{rule.reason, rule.expires ? std::optional(rule.expires->iso) : std::nullopt};
+    }
+  }
+}
+
 void fail_as_required(Finding& finding, const std::string& why) {
   finding.evidence.insert(finding.evidence.begin(), finding.title);
   finding.title = text("{} is required, and {}", finding.id, why);
@@ -110,8 +125,9 @@ void fail_as_required(Finding& finding, const std::string& why) {
 
 void enforce_requirement(const Facts& facts, const std::string& glob, std::vector<Finding>& findings) {
   const auto has_failed = [&](const std::string& id) {
-    return std::ranges::any_of(findings,
-                               [&](const Finding& other) { return other.id == id && other.status == Status::fail; });
+    return std::ranges::any_of(findings, [&](const Finding& other) {
+      return other.id == id && other.status == Status::fail && !other.waiver;
+    });
   };
   const bool has_gpu = facts.request.torch_device.empty() ? !facts.request.cpu_only && !facts.gpus.empty()
                                                           : facts.request.torch_device != "cpu";
@@ -119,6 +135,7 @@ void enforce_requirement(const Facts& facts, const std::string& glob, std::vecto
   for (Finding& finding : findings) {
     if (!matches_glob(glob, finding.id)) continue;
     matched = true;
+    finding.waiver.reset();
     const bool is_on_device = first_with(all_checks(), &Check::id, finding.id)->scope == Scope::device;
     if (finding.status == Status::fail || (finding.blocked_by && has_failed(*finding.blocked_by))) continue;
     if (finding.status != Status::pass) {
@@ -140,6 +157,7 @@ void enforce_requirement(const Facts& facts, const std::string& glob, std::vecto
 
 Evaluation evaluate_checks(const Facts& facts, const Selection& selection, bool is_final) {
   Evaluation evaluation = Evaluator(facts, selection).run();
+  for (Finding& finding : evaluation.findings) apply_waivers(selection.policy, finding);
   if (!is_final) return evaluation;
   for (const auto& glob : selection.require) enforce_requirement(facts, glob, evaluation.findings);
   return evaluation;

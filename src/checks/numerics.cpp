@@ -33,9 +33,11 @@ Strings evidence_of(const OperatorResult& result, const Results& all) {
     evidence.push_back(
         text("The error is {:.3g} of the largest value; the bound is {:.3g}", result.error, result.tolerance));
   Strings others;
+  const auto kind_of = [](const OperatorResult& one) {
+    return text("{} ({}, {})", one.operator_, name_of(one.phase), one.dtype);
+  };
   for (const OperatorResult& other : all) {
-    if (other.grade == result.grade && &other != &result)
-      add_once(others, text("{} ({}, {})", other.operator_, name_of(other.phase), other.dtype));
+    if (other.grade == result.grade && kind_of(other) != kind_of(result)) add_once(others, kind_of(other));
   }
   constexpr size_t kListed = 6;
   const size_t unlisted = others.size() - std::min(others.size(), kListed);
@@ -79,20 +81,16 @@ Strings skip_reasons(const Results& results) {
   return mapped(counts, [](const auto& entry) { return text("{} skipped: {}", entry.second, entry.first); });
 }
 
-// Backward passes and attention are built from simpler operators, whose fault they would only repeat.
-std::optional<std::string> simpler_culprit(const DeviceRun& run, const GroupResult& group) {
-  const auto is_direct = [](const OperatorResult& result) {
-    return result.grade == Grade::wrong && result.phase != Phase::backward &&
-           !matches_any({"*attention", "*rms_norm", "*dropout"}, result.operator_);
+// Attention and most backward passes are built from simpler operators, whose fault they only repeat.
+const Fault* simpler_culprit(const Context& context, const std::vector<OperatorResult>& results) {
+  const auto is_its_own = [](const OperatorResult& result) {
+    return result.grade == Grade::wrong && !is_composite(result);
   };
-  const auto is_building_block = [&](const OperatorResult& result) {
-    return is_direct(result) && matches_any({"sum", "mean", "mul", "add", "div", "mm", "bmm", "_softmax"},
-                                            replace_all(result.operator_, "aten::", ""));
-  };
-  if (std::ranges::any_of(group.operators, is_direct)) return std::nullopt;
-  const GroupResult* culprit = first_where(
-      run.groups, [&](const GroupResult& other) { return std::ranges::any_of(other.operators, is_building_block); });
-  return culprit == nullptr ? std::nullopt : std::optional(culprit->check);
+  if (std::ranges::any_of(results, is_its_own)) return nullptr;
+  return first_where(context.faults, [&](const Fault& fault) {
+    return fault.gpu == context.subject && !fault.is_composite &&
+           matches_any({"sum", "mean", "mul", "add", "div", "mm", "bmm", "_softmax"}, fault.operator_);
+  });
 }
 
 std::string result_of(const Training& training) {
@@ -135,6 +133,8 @@ Outcome judge_workload(const Context& context, const DeviceRun& run, const Workl
   const std::string fault = workload.on_device ? training_fault(workload.on_cpu, *workload.on_device) : "";
   if (mismatch != nullptr && mismatch->grade == Grade::wrong) {
     Outcome failed = judge_mismatch(context, *mismatch, workload.operators, name + ": ");
+    if (const Fault* culprit = simpler_culprit(context, workload.operators))
+      failed.finding.title += text(", probably because aten::{} is wrong", culprit->operator_);
     if (!fault.empty()) failed.finding.evidence.insert(failed.finding.evidence.begin(), "In training, " + fault);
     return failed;
   }
@@ -165,9 +165,10 @@ Outcome check_operators(const Context& context, const std::string& id) {
   const GroupResult* group = run == nullptr ? nullptr : first_with(run->groups, &GroupResult::check, id);
   if (group == nullptr) return not_run(context);
   if (const OperatorResult* mismatch = first_mismatch(group->operators)) {
-    const auto culprit = mismatch->grade == Grade::wrong ? simpler_culprit(*run, *group) : std::nullopt;
-    if (culprit)
-      return left_to(*culprit).evidence("{}, and is built from an operator that is wrong there", complaint(*mismatch));
+    const Fault* culprit = mismatch->grade == Grade::wrong ? simpler_culprit(context, group->operators) : nullptr;
+    if (culprit != nullptr)
+      return left_to(culprit->check)
+          .evidence("{}, probably because aten::{} is wrong", complaint(*mismatch), culprit->operator_);
     Outcome found = judge_mismatch(context, *mismatch, group->operators, "");
     return found.blocks(mismatch->grade == Grade::wrong && mismatch->operator_ == "aten::copy_");
   }

@@ -1,3 +1,4 @@
+#include "cli/config.h"
 #include "cli/diagnosis.h"
 #include "cli/output.h"
 
@@ -17,7 +18,7 @@ Subcommand check_command() {
                   source_options(*settings),
                   selection_options(settings->selection),
                   output_options(*output),
-                  {fail_on_option(*output)},
+                  {fail_on_option(*output), config_option(settings->selection, settings->request)},
                   privacy_options(*settings),
                   verbosity_options(settings->verbosity)}),
           run};

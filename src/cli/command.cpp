@@ -4,6 +4,7 @@
 
 #include "base/lists.h"
 #include "base/system.h"
+#include "cli/config.h"
 
 namespace rocmcheck {
 namespace {
@@ -35,6 +36,15 @@ void declare(CLI::App& parser, const Option& option) {
       ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
 }
 
+void apply_config(const CLI::App& parser, const Options& options) {
+  const CLI::Option* config = parser.get_option_no_throw("--config");
+  if (config == nullptr || config->empty()) return;
+  if (config->count() > 1) reject("--config can be given only once");
+  const Strings given = filtered(mapped(options, &Option::long_name),
+                                 [&](const std::string& name) { return parser.count("--" + name) > 0; });
+  apply_defaults(load_config(config->results().front()), options, given);
+}
+
 void refuse_extras(const Subcommand& command, const Strings& operands) {
   Strings known;
   for (const Option& option : command.options) append(known, tokens(option.names, ","));
@@ -59,6 +69,7 @@ int parse_and_run(const Subcommand& command, const Strings& arguments, const std
   } catch (const CLI::ParseError& error) {
     reject("{}", error.what());
   }
+  apply_config(parser, command.options);
   Strings operands = parser.remaining();
   refuse_extras(command, operands);
   if (dashes != arguments.end()) operands.insert(operands.end(), dashes + 1, arguments.end());
@@ -71,7 +82,7 @@ int parse_and_run(const Subcommand& command, const Strings& arguments, const std
 }  // namespace
 
 void give_value(const Option& option, const std::string& value) {
-  const std::string name = tokens(option.names, ",").back();
+  const std::string name = "--" + option.long_name();
   if (!option.choices.empty() && !contains(option.choices, value)) {
     reject("{}: \"{}\" is none of {}.{}", name, value, join(option.choices), suggestion(value, option.choices));
   }
@@ -82,8 +93,8 @@ void give_value(const Option& option, const std::string& value) {
 }
 
 std::vector<Subcommand> all_commands() {
-  return {check_command(),   env_command(),     exec_command(),  kernels_command(),
-          explain_command(), capture_command(), fetch_command(), demo_command()};
+  return {check_command(),   env_command(),    exec_command(),    kernels_command(), explain_command(),
+          capture_command(), render_command(), compare_command(), fetch_command(),   demo_command()};
 }
 
 int run_command_line(Strings arguments) {

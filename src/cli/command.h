@@ -13,6 +13,9 @@ constexpr int kExitFindings = 1;
 constexpr int kExitBadInput = 2;
 constexpr int kExitInterrupted = 130;
 
+// For the commands whose output is no report.
+ROCMCHECK_ENUM(ListFormat, terminal, json)
+
 struct Option {
   std::string names;  // "-o,--output"
   std::string value;  // What its value is called. Empty for a flag.
@@ -20,6 +23,8 @@ struct Option {
   std::function<void(const std::string&)> take;  // Throws BadInput.
   Strings choices;
   bool repeats = false;
+
+  std::string long_name() const { return trim(tokens(names, ",").back(), "-"); }
 };
 
 using Options = std::vector<Option>;
@@ -74,6 +79,8 @@ Subcommand exec_command();
 Subcommand kernels_command();
 Subcommand explain_command();
 Subcommand capture_command();
+Subcommand render_command();
+Subcommand compare_command();
 Subcommand fetch_command();
 Subcommand demo_command();
 

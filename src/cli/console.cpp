@@ -80,7 +80,8 @@ Progress ProgressDisplay::listener() {
   };
   progress.on_findings = [this](const std::vector<Finding>& findings) {
     for (const Finding& finding : findings) {
-      if (finding.status >= Status::warn) show_once(finding.status, text("{}: {}", finding.id, finding.title));
+      if (finding.status >= Status::warn && !finding.waiver)
+        show_once(finding.status, text("{}: {}", finding.id, finding.title));
     }
   };
   return progress;

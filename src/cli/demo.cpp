@@ -43,10 +43,9 @@ Subcommand demo_command() {
     if (names.empty() && *verbosity >= 0) say("the demos are: " + join(demo_names()));
     return exit_status(report, output->fail_on);
   };
-  Option fail_on = fail_on_option(*output);
-  fail_on.help = replace_all(fail_on.help, "default fail", "default never");
+
   return {"demo", "[NAME]", "Diagnose a built-in capture of a simulated machine",
-          joined({output_options(*output), {fail_on}, verbosity_options(*verbosity)}), run};
+          joined({output_options(*output), {fail_on_option(*output)}, verbosity_options(*verbosity)}), run};
 }
 
 }  // namespace rocmcheck

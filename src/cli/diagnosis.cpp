@@ -64,7 +64,7 @@ Facts gather(const DiagnosisSettings& settings, Subject& subject) {
   }
   if (has_text(request.python, "/")) request.python = path_in(working_directory(), request.python);
   Facts facts = or_reject(inspect_this_machine(request, settings.pid));
-  subject.name = settings.no_redact ? facts.system.host_name : "this machine";
+  subject.name = settings.no_redact ? facts.system.host_name : kUnnamedMachine;
   ProgressDisplay display(settings.verbosity);
   or_reject(run_trials(facts, settings.selection, display.listener()));
   return facts;
@@ -144,6 +144,10 @@ Report diagnose(const DiagnosisSettings& settings) {
   or_reject(validate_selection(settings.selection, facts.request.level));
   if (!settings.label.empty()) subject.name = settings.label;
   return build_report(settings.no_redact ? std::move(facts) : redact(facts), settings.selection, subject);
+}
+
+Report read_report(const std::string& path) {
+  return or_reject(parsing(path, [&] { return parse_report(read_saved_file(path)); }));
 }
 
 std::string read_saved_file(const std::string& path) {

@@ -31,5 +31,6 @@ Report diagnose(const DiagnosisSettings& settings);
 
 // A saved report or capture, gzipped or not. Throws BadInput.
 std::string read_saved_file(const std::string& path);
+Report read_report(const std::string& path);
 
 }  // namespace rocmcheck

@@ -1,3 +1,4 @@
+#include "cli/config.h"
 #include "cli/console.h"
 #include "cli/diagnosis.h"
 #include "cli/output.h"
@@ -19,7 +20,10 @@ Options shared_options(DiagnosisSettings& settings) {
     option.help = "Refused: the variables must come from this machine";
     option.take = [](const std::string&) { reject("the variables must come from this machine, not from a file"); };
   }
-  return joined({measuring_options(settings), refused, verbosity_options(settings.verbosity)});
+  return joined({measuring_options(settings),
+                 refused,
+                 {config_option(settings.selection, settings.request)},
+                 verbosity_options(settings.verbosity)});
 }
 
 EnvironmentChange change_in(const Report& report) { return {report.environment.set, report.environment.unset}; }

@@ -7,8 +7,6 @@
 namespace rocmcheck {
 namespace {
 
-ROCMCHECK_ENUM(ListFormat, terminal, json)
-
 std::string describe_format(const Inventory& inventory) {
   switch (inventory.format) {
     case CodeFormat::none:

@@ -30,7 +30,8 @@ Options output_options(OutputSettings& settings) {
 }
 
 Option fail_on_option(OutputSettings& settings) {
-  return enum_option("--fail-on", "STATUS", "What makes the exit status 1; default fail", settings.fail_on);
+  return enum_option("--fail-on", "STATUS", "What makes the exit status 1; default " + name_of(settings.fail_on),
+                     settings.fail_on);
 }
 
 void check_outputs(const OutputSettings& settings) {

@@ -17,12 +17,9 @@ GpuEntry describe_gpu(const Context& context, const Gpu& gpu) {
                  .effective_target = spelled(context.remedied.target_of(gpu.index))};
   const auto number = device_number(context.facts, context.remedied, gpu.index);
   if (number && context.remedied.devices_open) entry.torch_device = text("cuda:{}", *number);
-  if (gpu.node) {
-    entry.kfd_node = gpu.node->number;
-    entry.memory_bytes = gpu.node->memory_bytes;
-  }
+  entry.memory_bytes = gpu.memory_bytes();
+  if (gpu.node) entry.kfd_node = gpu.node->number;
   if (gpu.device) {
-    if (!entry.memory_bytes && !gpu.partition) entry.memory_bytes = gpu.device->vram_bytes;
     entry.celsius = gpu.device->celsius;
     entry.watts = gpu.device->watts;
   }
@@ -55,7 +52,8 @@ std::vector<CoverageEntry> coverage_table(const Context& context) {
 }
 
 TrainingEntry describe_training(const Training& training) {
-  return {training.accuracy, training.loss, training.seconds, training.recounted_accuracy, training.prediction};
+  return {training.accuracy,           training.loss,       training.seconds,
+          training.recounted_accuracy, training.prediction, training.batch_accuracy};
 }
 
 WorkloadEntry describe_workload(const Facts& facts, const DeviceRun& run, const WorkloadResult& workload) {
@@ -118,6 +116,7 @@ Report build_report(Facts facts, const Selection& selection, Subject subject) {
         report.workloads.push_back(describe_workload(report.facts, run, workload));
     }
   }
+  if (report.facts.image) report.target_bytes = report.facts.image->target_bytes;
   report.tally();
   return report;
 }

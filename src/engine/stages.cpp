@@ -24,8 +24,7 @@ DevicePlan& plan_for(const Facts& facts, std::optional<int> gpu, std::vector<Dev
   if (DevicePlan* plan = first_with(plans, &DevicePlan::gpu, gpu)) return *plan;
   DevicePlan& plan =
       plans.emplace_back(DevicePlan{.gpu = gpu, .cpu_half_only = !gpu && facts.request.torch_device.empty()});
-  const KfdNode node = gpu ? facts.gpu(*gpu).node.value_or(KfdNode{}) : KfdNode{};
-  plan.memory_bytes = node.memory_bytes;
+  if (gpu) plan.memory_bytes = facts.gpu(*gpu).memory_bytes();
   return plan;
 }
 

@@ -48,11 +48,12 @@ void survey(Facts& facts) {
 // One fault of each kind is enough to judge a setting by, since a cure is then confirmed on the whole level.
 std::vector<Fault> sample_of(const std::vector<Fault>& faults) {
   constexpr size_t kMost = 8;
-  const bool names_operator = std::ranges::any_of(faults, [](const Fault& fault) { return !fault.operator_.empty(); });
+  const auto is_direct = [](const Fault& fault) { return !fault.operator_.empty() && !fault.is_composite; };
+  const bool has_direct = std::ranges::any_of(faults, is_direct);
   std::vector<Fault> sample;
   for (const Fault& fault : faults) {
     const bool is_new = first_with(sample, &Fault::operator_, fault.operator_) == nullptr;
-    if (is_new && sample.size() < kMost && !(names_operator && fault.operator_.empty())) sample.push_back(fault);
+    if (is_new && sample.size() < kMost && is_direct(fault) == has_direct) sample.push_back(fault);
   }
   return sample;
 }

@@ -31,7 +31,7 @@ void scan_host_binary(const Host& host, const Bytes& file, const std::vector<Sec
     inventory.format = CodeFormat::bundles;
     const uint64_t longest_gap = read_bundles(content(*bundles), options, inventory);
     // With -fgpu-rdc several wrappers share a bundle, so a shortfall is damage only beside a blanked stretch.
-    if (inventory.bundles == 0 || (inventory.bundles < registered && longest_gap > kBundleAlignment)) {
+    if (inventory.bundles == 0 || (inventory.bundles < registered && longest_gap >= kBundleAlignment)) {
       reject("corrupt: it registers {} and holds {}", count_of(registered, "bundle"), inventory.bundles);
     }
   }

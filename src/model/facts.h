@@ -1,5 +1,6 @@
 #pragma once
 
+#include "model/image.h"
 #include "model/machine.h"
 #include "model/measurements.h"
 #include "model/request.h"
@@ -54,12 +55,13 @@ struct Facts {
   std::vector<Gpu> gpus;
   std::vector<PciDevice> npus;
   Software software;
+  std::optional<ImageFacts> image;
   Remedy remedy;
   Measurements measured;
 
   const Gpu& gpu(int index) const { return gpus.at(static_cast<size_t>(index)); }
   Environment remedied_environment() const { return remedy.change.applied_to(process.environment); }
-  ROCMCHECK_FIELDS(request, started, complete, system, process, driver, gpus, npus, software, remedy, measured)
+  ROCMCHECK_FIELDS(request, started, complete, system, process, driver, gpus, npus, software, image, remedy, measured)
 };
 
 }  // namespace rocmcheck

@@ -180,6 +180,10 @@ struct Gpu {
   std::optional<KfdNode> node;
   std::optional<PciDevice> device;
 
+  std::optional<uint64_t> memory_bytes() const {
+    if (node && node->memory_bytes) return node->memory_bytes;
+    return device && !partition ? device->vram_bytes : std::nullopt;
+  }
   std::string str() const { return text("GPU {} ({}, {})", index, name, target ? target->str() : "unknown target"); }
   ROCMCHECK_FIELDS(index, name, target, pci, partition, integrated, xnack_by_default, node, device)
 };

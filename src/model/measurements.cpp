@@ -9,7 +9,8 @@ void add_wrong_operators(const std::string& check, const DeviceRun& run, const s
                          std::vector<Fault>& faults) {
   for (const OperatorResult& result : results) {
     const std::string name = result.operator_ == "aten::copy_" ? "copy" : replace_all(result.operator_, "aten::", "");
-    if (result.grade == Grade::wrong) faults.push_back({check, run.gpu, name, result.label, result.mishap});
+    if (result.grade == Grade::wrong)
+      faults.push_back({check, run.gpu, name, result.label, result.mishap, is_composite(result)});
   }
 }
 
@@ -46,6 +47,13 @@ std::string accuracy_fault(const Training& on_cpu, const Training& on_device) {
 
 bool Training::has_finite_loss() const {
   return std::ranges::all_of(loss, [](double value) { return std::isfinite(value); });
+}
+
+bool is_composite(const OperatorResult& result) {
+  if (matches_any({"*attention", "*rms_norm", "*dropout", "*logsumexp", "*matmul"}, result.operator_)) return true;
+  const Strings has_backward_kernel = {"*convolution", "*pool*", "*upsample*", "*_norm", "*softmax",
+                                       "*_loss",       "*lu",    "*embedding", "*tanh",  "*sigmoid"};
+  return result.phase == Phase::backward && !matches_any(has_backward_kernel, result.operator_);
 }
 
 std::string training_label(const std::string& model) { return model + ": the whole model"; }

@@ -43,11 +43,12 @@ struct Training {
   double tied_share = 0;  // Samples whose largest logits are equal, which either count may take either way.
   std::optional<double> prediction;
   std::vector<double> loss;
+  std::vector<double> batch_accuracy;  // At each step, counted on the host.
   double seconds = 0;
   std::optional<Mishap> mishap;
 
   bool has_finite_loss() const;
-  ROCMCHECK_FIELDS(accuracy, recounted_accuracy, tied_share, prediction, loss, seconds, mishap)
+  ROCMCHECK_FIELDS(accuracy, recounted_accuracy, tied_share, prediction, loss, batch_accuracy, seconds, mishap)
 };
 
 struct WorkloadResult {
@@ -99,7 +100,11 @@ struct Fault {
   std::string operator_;  // Without "aten::". Any transfer is "copy", and the probe kernel is "kernel".
   std::string label;
   std::optional<Mishap> mishap;
+  bool is_composite = false;
 };
+
+// Whether PyTorch computes it by calling simpler operators, and not with a kernel of its own.
+bool is_composite(const OperatorResult& result);
 
 std::vector<Fault> faults_in(const Measurements& measured);
 

@@ -14,9 +14,13 @@ Mishap Mishap::from_ending(const Ending& ending, const std::string& step, Second
     mishap.detail = text("no answer within {:g} s", limit.count());
   }
   const Strings output = lines(ending.output);
-  for (size_t i = output.size() - std::min(output.size(), kKeptLines); i < output.size(); ++i) {
-    mishap.output.push_back(output[i].substr(0, kKeptColumns));
-  }
+  // ROCr follows its message with pages of detail, so the lines that name a fault go before the last ones.
+  Strings kept = filtered(output, [](const std::string& line) {
+    return matches_any({"*access fault*", "*error*", "*hang*", "*assert*", "*reset*"}, lower(line));
+  });
+  if (kept.empty()) kept = output;
+  for (size_t i = kept.size() - std::min(kept.size(), kKeptLines); i < kept.size(); ++i)
+    mishap.output.push_back(kept[i].substr(0, kKeptColumns));
   return mishap;
 }
 

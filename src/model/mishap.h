@@ -11,7 +11,7 @@ struct Mishap {
   MishapKind kind = MishapKind::error;
   std::string step;  // What was in flight.
   std::string detail;
-  Strings output;  // Its last lines.
+  Strings output;  // Its most telling lines.
 
   static Mishap from_ending(const Ending& ending, const std::string& step, Seconds limit);
 

@@ -48,6 +48,9 @@ struct Tool {
   ROCMCHECK_FIELDS(name, version)
 };
 
+// The subject's name where the host's is redacted and no label is given.
+constexpr std::string_view kUnnamedMachine = "this machine";
+
 struct Subject {
   SubjectKind kind = SubjectKind::host;
   std::string name;
@@ -126,7 +129,8 @@ struct TrainingEntry {
   double seconds = 0;
   std::optional<double> recounted_accuracy;
   std::optional<double> prediction;
-  ROCMCHECK_FIELDS(accuracy, loss, seconds, recounted_accuracy, prediction)
+  std::vector<double> batch_accuracy;
+  ROCMCHECK_FIELDS(accuracy, loss, seconds, recounted_accuracy, prediction, batch_accuracy)
 };
 
 struct WorkloadEntry {
@@ -155,11 +159,12 @@ struct Diagnosis {
   std::vector<Finding> findings;
   std::vector<CoverageEntry> coverage;
   std::vector<WorkloadEntry> workloads;
+  std::map<std::string, uint64_t> target_bytes;  // Of an image.
 
   // Sets the summary and the verdict from the findings. A waived finding is counted, and decides nothing.
   void tally();
   ROCMCHECK_FIELDS(schema_version, tool, subject, run, verdict, summary, gpus, predicted_devices, environment, findings,
-                   coverage, workloads)
+                   coverage, workloads, target_bytes)
 };
 
 struct Report : Diagnosis {

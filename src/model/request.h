@@ -1,6 +1,6 @@
 #pragma once
 
-#include "base/reflection.h"
+#include "model/policy.h"
 
 namespace rocmcheck {
 
@@ -21,18 +21,22 @@ struct Request {
   int epochs = 0;  // 0 is the short run.
   double timeout = 60;
   bool retry_hangs = false;
+  std::map<std::string, double> tolerances;  // Factors on the error bounds, by dtype.
 
+  double tolerance_factor(const std::string& dtype) const {
+    return tolerances.contains(dtype) ? tolerances.at(dtype) : 1;
+  }
   bool expects_amd_gpu() const { return !cpu_only && torch_device.empty(); }
   ROCMCHECK_FIELDS(level, python, libtorch, gpus, torch_device, cpu_only, override_, data, seed, epochs, timeout,
-                   retry_hangs)
+                   retry_hangs, tolerances)
 };
 
-// Globs over check ids.
+// Which checks count: globs over their ids, and the policy.
 struct Selection {
   Strings only;
   Strings skip;
   Strings require;
-  ROCMCHECK_FIELDS(only, skip, require)
+  Policy policy;
 };
 
 }  // namespace rocmcheck

@@ -5,7 +5,13 @@
 namespace rocmcheck {
 
 const std::vector<Format>& formats() {
-  static const std::vector<Format> all = {{"terminal", ".txt", nullptr}, {"json", ".json", report_json}};
+  static const std::vector<Format> all = {{"terminal", ".txt", nullptr},
+                                          {"json", ".json", report_json},
+                                          {"html", ".html", render_html},
+                                          {"markdown", ".md", render_markdown},
+                                          {"junit", ".xml", render_junit},
+                                          {"sarif", ".sarif", render_sarif},
+                                          {"prometheus", ".prom", render_prometheus}};
   return all;
 }
 

@@ -12,4 +12,11 @@ struct Format {
 
 const std::vector<Format>& formats();
 
+// One file each.
+std::string render_html(const Report& report);
+std::string render_markdown(const Report& report);
+std::string render_junit(const Report& report);
+std::string render_sarif(const Report& report);
+std::string render_prometheus(const Report& report);
+
 }  // namespace rocmcheck

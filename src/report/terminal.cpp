@@ -15,23 +15,25 @@ size_t columns_of(std::string_view words) {
       std::ranges::count_if(words, [](char byte) { return (static_cast<uint8_t>(byte) & 0xc0U) != 0x80U; }));
 }
 
+std::string sensors_of(const GpuEntry& gpu, const TerminalStyle& style) {
+  return (gpu.celsius ? text("   {:.0f} {}C", *gpu.celsius, style.unicode ? "°" : "") : "") +
+         (gpu.watts ? text("   {:.0f} W", *gpu.watts) : "");
+}
+
 std::string gpu_lines(const Report& report, const TerminalStyle& style) {
-  std::vector<std::pair<std::string, std::vector<int>>> alike;
-  for (const GpuEntry& gpu : report.gpus) {
-    std::string said = describe(gpu);
-    if (gpu.celsius && (report.gpus.size() <= 2 || style.verbosity > 0))
-      said += text("   {:.0f} {}C", *gpu.celsius, style.unicode ? "°" : "");
-    if (gpu.watts && (report.gpus.size() <= 2 || style.verbosity > 0)) said += text("   {:.0f} W", *gpu.watts);
-    if (style.verbosity > 0 && gpu.pci) said += text("   {}", *gpu.pci);
-    auto* same = first_where(alike, [&](const auto& one) { return one.first == said; });
-    (same != nullptr ? *same : alike.emplace_back(said, std::vector<int>{})).second.push_back(gpu.index);
-  }
   std::string out;
-  for (const auto& [said, indices] : alike) {
+  const auto add = [&](const std::vector<int>& indices, const std::string& said) {
     out += text("{}   {}\n",
                 style.bold(report.subject.kind == SubjectKind::image ? "Target" : "GPU " + number_ranges(indices)),
                 printable(said));
+  };
+  if (report.gpus.size() > 2 && style.verbosity < 1) {
+    for (const auto& [said, indices] : alike_gpus(report)) add(indices, said);
+    return out;
   }
+  for (const GpuEntry& gpu : report.gpus)
+    add({gpu.index},
+        describe(gpu) + sensors_of(gpu, style) + (style.verbosity > 0 && gpu.pci ? text("   {}", *gpu.pci) : ""));
   return out;
 }
 
@@ -61,11 +63,7 @@ std::string overview(const Report& report, const TerminalStyle& style) {
 }
 
 std::string workload_table(const Report& report, const TerminalStyle& style) {
-  constexpr size_t kMostRows = 12;
-  const auto rows = filtered(report.workloads, [&](const WorkloadEntry& workload) {
-    return style.verbosity > 0 || report.workloads.size() <= kMostRows ||
-           workload.gpu == report.workloads.front().gpu || status_of_workload(report, workload) != Status::pass;
-  });
+  const auto rows = style.verbosity > 0 ? report.workloads : notable_workloads(report);
   if (rows.empty()) return {};
   std::string out = "\n" + style.dim(text("  {:<10}{:>10}{:>10}", "", "CPU", "GPU")) + "\n";
   for (const WorkloadEntry& row : rows) {
@@ -162,9 +160,7 @@ std::string TerminalStyle::paragraph(const std::string& lead, size_t indent, con
 
 std::string render_finding(const Finding& finding, const std::string& prefix, const TerminalStyle& style) {
   std::string out = title_line(finding, prefix, style);
-  if (const auto& waiver = finding.waiver)
-    out += style.paragraph("  ", 2,
-                           text("Waived{}: {}", waiver->expires ? " until " + *waiver->expires : "", waiver->reason));
+  if (finding.waiver) out += style.paragraph("  ", 2, describe(*finding.waiver));
   for (const auto& line : finding.evidence) out += style.paragraph("  ", 2, line);
   if (finding.fix) out += fix_lines(*finding.fix, style);
   if (finding.reproducer && style.verbosity > 0) {
@@ -176,9 +172,7 @@ std::string render_finding(const Finding& finding, const std::string& prefix, co
 
 std::string render_terminal(const Report& report, const TerminalStyle& style) {
   std::string out;
-  if (report.subject.simulation)
-    out += style.paragraph("", 0, "SIMULATED MACHINE, not yours and not real hardware: " + *report.subject.simulation) +
-           "\n";
+  if (report.subject.simulation) out += style.paragraph("", 0, simulation_notice(report)) + "\n";
   const Status shown = report.run.complete ? report.verdict : Status::error;
   out += style.mark(shown) + " " + style.bold(trim(style.paragraph("", 2, headline(report)))) + "\n";
   if (style.verbosity < 0) return out + problems(report, style);

@@ -43,8 +43,9 @@ std::string ran_line(const Report& report) {
   if (names.empty()) return line + " No workload ran.";
   constexpr size_t kNamedDevices = 4;
   const std::string where =
-      devices.empty() ? " only"
-                      : " and " + (devices.size() > kNamedDevices ? count_of(devices.size(), "GPU") : join(devices));
+      devices.empty() || devices == Strings{"cpu"}
+          ? " only"
+          : " and " + (devices.size() > kNamedDevices ? count_of(devices.size(), "GPU") : join(devices));
   return text("{} {} ran on the CPU{}, with {} data{}.", line, join(names), where, join(data, " and "),
               report.workloads.front().remedied ? ", under " + report.facts.remedy.change.str() : "");
 }
@@ -54,7 +55,7 @@ std::string list_ids(const Strings& ids) {
   constexpr size_t kNamed = 2;
   Strings parts;
   for (const auto& id : ids) {
-    const std::string area = id.substr(0, id.find('.'));
+    const std::string area = area_of(id);
     const size_t siblings =
         filtered(ids, [&](const std::string& other) { return other.starts_with(area + "."); }).size();
     add_once(parts, siblings > kNamed ? text("{} ({} checks)", area, siblings) : id);
@@ -137,13 +138,58 @@ std::string describe(const GpuEntry& gpu) {
   return text("{} ({})", gpu.name, join(details));
 }
 
+std::string describe(const Waiver& waiver) {
+  return text("Waived{}: {}", waiver.expires ? " until " + *waiver.expires : "", waiver.reason);
+}
+
+std::string simulation_notice(const Report& report) {
+  return report.subject.simulation ? "SIMULATED MACHINE, not yours and not real hardware: " + *report.subject.simulation
+                                   : "";
+}
+
+std::vector<std::pair<std::string, std::vector<int>>> alike_gpus(const Report& report) {
+  std::vector<std::pair<std::string, std::vector<int>>> alike;
+  for (const GpuEntry& gpu : report.gpus) {
+    const std::string said = describe(gpu);
+    auto* same = first_where(alike, [&](const auto& one) { return one.first == said; });
+    (same != nullptr ? *same : alike.emplace_back(said, std::vector<int>{})).second.push_back(gpu.index);
+  }
+  return alike;
+}
+
+std::vector<WorkloadEntry> notable_workloads(const Report& report) {
+  constexpr size_t kFew = 12;
+  return filtered(report.workloads, [&](const WorkloadEntry& workload) {
+    return report.workloads.size() <= kFew || workload.gpu == report.workloads.front().gpu ||
+           status_of_workload(report, workload) != Status::pass;
+  });
+}
+
+Strings detail_lines(const Finding& finding) {
+  Strings said = {finding.title};
+  if (finding.waiver) said.push_back(describe(*finding.waiver));
+  append(said, finding.evidence);
+  if (!finding.fix) return said;
+  said.push_back(trim(text("Fix: {} {}", finding.fix->summary, needs_phrase(*finding.fix))));
+  append(said, finding.fix->commands);
+  return said;
+}
+
+std::string area_of(const std::string& id) { return id.substr(0, id.find('.')); }
+
+Status status_of(Grade grade) {
+  constexpr std::array kStatuses = {Status::skip, Status::pass, Status::warn, Status::error, Status::fail};
+  return kStatuses[static_cast<size_t>(grade)];
+}
+
 std::vector<FindingGroup> grouped_findings(const Report& report, Status least) {
   std::vector<FindingGroup> groups;
   for (const Finding& finding : report.findings) {
     if (finding.status < least) continue;
     FindingGroup* group = first_where(groups, [&](const FindingGroup& one) {
       return one.finding->id == finding.id && one.finding->status == finding.status &&
-             one.finding->title == finding.title && one.finding->fix == finding.fix;
+             one.finding->title == finding.title && one.finding->fix == finding.fix &&
+             one.finding->waiver.has_value() == finding.waiver.has_value();
     });
     if (group == nullptr) group = &groups.emplace_back(FindingGroup{&finding});
     if (finding.gpu) group->gpus.push_back(*finding.gpu);
@@ -162,7 +208,7 @@ std::vector<std::pair<std::string, Status>> area_statuses(const Report& report) 
                    "torch", "override", "visibility", "kernels", "runtime",   "numerics", "workload"};
   std::map<std::string, Status> worst;
   for (const Finding& finding : report.findings) {
-    const std::string area = finding.id.substr(0, finding.id.find('.'));
+    const std::string area = area_of(finding.id);
     add_once(areas, area);
     worst[area] = std::max(worst[area], finding.status);
   }

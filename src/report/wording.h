@@ -18,6 +18,17 @@ std::string needs_phrase(const Fix& fix);
 // An accuracy or a prediction; else "-".
 std::string score_of(const TrainingEntry& training);
 std::string describe(const GpuEntry& gpu);
+std::string describe(const Waiver& waiver);
+// Empty for a real machine.
+std::string simulation_notice(const Report& report);
+// Each description, with the GPUs that it fits.
+std::vector<std::pair<std::string, std::vector<int>>> alike_gpus(const Report& report);
+// With many GPUs, those of the first and those that did not pass.
+std::vector<WorkloadEntry> notable_workloads(const Report& report);
+// The title, the waiver, the evidence and the fix, as plain lines.
+Strings detail_lines(const Finding& finding);
+std::string area_of(const std::string& id);
+Status status_of(Grade grade);
 
 // One finding, for all the GPUs on which it is the same.
 struct FindingGroup {

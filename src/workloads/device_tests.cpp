@@ -21,7 +21,8 @@ bool ran_out_of_memory(const Results& results) {
   return results.back().mishap && results.back().mishap->kind == MishapKind::out_of_memory;
 }
 
-Results compare_outputs(const Model& model, const ModelOutputs& actual, const ModelOutputs& exact) {
+Results compare_outputs(const Model& model, const ModelOutputs& actual, const ModelOutputs& exact,
+                        const Request& request) {
   Results results;
   for (const auto& [name, values] : actual) {
     const auto* reference = first_with(exact, &ModelOutputs::value_type::first, name);
@@ -30,7 +31,8 @@ Results compare_outputs(const Model& model, const ModelOutputs& actual, const Mo
                        .operator_ = name,
                        .dtype = name_of(values.dtype),
                        .shapes = {values.sizes}});
-    compare(values, {reference->second, reference->second.largest_magnitude(), model_tolerance(values.dtype)})
+    compare(values, {reference->second, reference->second.largest_magnitude(),
+                     model_tolerance(values.dtype) * request.tolerance_factor(name_of(values.dtype))})
         .write_to(results.back());
   }
   return results;
@@ -167,7 +169,7 @@ class DeviceTests {
       const ModelRun on_device = run_model(model, device_, settings);
       result.on_device = on_device.training;
       if (on_device.training.mishap) recover_from(*on_device.training.mishap);
-      append(result.operators, compare_outputs(model, on_device.outputs, on_cpu.get().outputs));
+      append(result.operators, compare_outputs(model, on_device.outputs, on_cpu.get().outputs, reference_.request()));
     }
     result.on_cpu = on_cpu.get().training;
     return result;

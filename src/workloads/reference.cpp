@@ -73,7 +73,7 @@ void Reference::prepare(const Strings& checks) {
 
 Promised<Expectation> Reference::expectation(const SweepCase& sweep_case) {
   return order(expectations_, sweep_case.label(),
-               [this, sweep_case] { return work_out(cpu_, sweep_case.draw(request_.seed), request_.seed); });
+               [this, sweep_case] { return work_out(cpu_, sweep_case.draw(request_.seed), request_); });
 }
 
 Promised<ModelRun> Reference::run(const Model& model) {
@@ -95,7 +95,7 @@ Promised<std::vector<Expectation>> Reference::trace(const Model& model) {
     if (run_model(model, cpu_, traced).training.mishap) return expectations;
     for (const DType dtype : model.dtypes) {
       for (OperatorCase& operation : trace.cases(dtype))
-        expectations.push_back(work_out(cpu_, std::move(operation), request_.seed));
+        expectations.push_back(work_out(cpu_, std::move(operation), request_));
     }
     return expectations;
   });

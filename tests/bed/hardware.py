@@ -58,7 +58,20 @@ def kfd_version(target):
 
 
 def link_properties(source, target, flags=1):
-    return {"type": 2, "version_major": 0, "version_minor": 0, "node_from": source, "node_to": target, "weight": 20, "min_latency": 0, "max_latency": 0, "min_bandwidth": 312, "max_bandwidth": 16000, "recommended_transfer_size": 0, "flags": flags}  # fmt: skip
+    return {
+        "type": 2,
+        "version_major": 0,
+        "version_minor": 0,
+        "node_from": source,
+        "node_to": target,
+        "weight": 20,
+        "min_latency": 0,
+        "max_latency": 0,
+        "min_bandwidth": 312,
+        "max_bandwidth": 16000,
+        "recommended_transfer_size": 0,
+        "flags": flags,
+    }
 
 
 class Tree:

@@ -4,10 +4,13 @@ import json
 import shutil
 import subprocess
 
+import jsonschema
+
 from bed.hardware import RENDER_GROUP
 from bed.software import Software
-from bed.stacks import BINARY, OLD, SIMULATED_KERNEL
+from bed.stacks import BINARY, OLD, PROJECT, SIMULATED_KERNEL
 
+SCHEMA = jsonschema.Draft202012Validator(json.loads((PROJECT / "docs/report.schema.json").read_text()))
 DISTRIBUTIONS = {
     "ubuntu": 'PRETTY_NAME="Ubuntu 24.04.1 LTS"\nID=ubuntu\nID_LIKE=debian',
     "debian": 'PRETTY_NAME="Debian GNU/Linux 12 (bookworm)"\nID=debian',
@@ -30,6 +33,7 @@ class Report(dict):
     def __init__(self, process):
         assert process.stdout, process.stderr
         super().__init__(json.loads(process.stdout))
+        SCHEMA.validate(self)
         self.status, self.output, self.errors = process.returncode, process.stdout, process.stderr
         for finding in self["findings"]:
             if finding["status"] in ("warn", "fail"):

@@ -95,7 +95,7 @@ class Software(Hardware):
 
     def libtorch(self, *targets):
         """A ROCm build of LibTorch, found through LD_LIBRARY_PATH as an unpacked download would be."""
-        self.wheel(*targets, needs=(*HIP, "librocblas.so", str(self.stack.standin)), link=("-nostartfiles",))
+        self.wheel(*targets, needs=(*HIP, "librocblas.so", str(self.stack.standin)))
         folder = self.root / "libtorch/lib"
         folder.parent.mkdir()
         self.torch_lib.rename(folder)

@@ -33,7 +33,7 @@ def states(report):
 def test_the_inventory_equals_llvm_objdumps(machine, tmp_path, flags):
     library = shutil.copy(artifacts.library(*TWO_BUNDLES, flags=flags), tmp_path / "lib.so")
     artifacts.run(f"llvm-objdump-{LLVM}", "--offloading", library)
-    extracted = [path for path in tmp_path.glob("lib.so.*--gfx*")]
+    extracted = list(tmp_path.glob("lib.so.*--gfx*"))
     expected = collections.Counter(path.name.split("--")[1] for path in extracted)
     (file,) = inventory(machine, library)
     assert counts(file) == expected and len(expected) == 4

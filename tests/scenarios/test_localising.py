@@ -11,11 +11,11 @@ def results_of(report):
     return [result for group in report["facts"]["measured"]["runs"][0]["groups"] for result in group["operators"]]
 
 
-@pytest.mark.parametrize("kind, cause", [("crash", "aten::amax crashes"), ("deferred", "aten::amax fails")])
+@pytest.mark.parametrize("kind, cause", [("crash", "aten::amin crashes"), ("deferred", "aten::amin fails")])
 def test_after_a_crash_or_a_sticky_error_the_other_operators_still_run(machine, kind, cause):
-    report = on_standin(machine.standin_only().faults(f"{kind}:amax:dtype=Float"), "--only", "numerics.reductions")
+    report = on_standin(machine.standin_only().faults(f"{kind}:amin:dtype=Float"), "--only", "numerics.reductions")
     report.fails_only("numerics.reductions", cause)
-    assert {result["operator"] for result in results_of(report) if result["grade"] != "right"} == {"aten::amax"}
+    assert {result["operator"] for result in results_of(report) if result["grade"] != "right"} == {"aten::amin"}
     assert results_of(report)[-1]["grade"] == "right"
 
 

@@ -62,7 +62,7 @@ def test_silent_wrong_12_silent_wrong_13_silent_wrong_14_thin_and_tall_products(
 
 
 def test_silent_wrong_16_a_tiny_layer_is_wrong_now_and_then(machine):
-    sweep(machine, "numerics.matmul", "element:addmm:every=12").fails_only(
+    sweep(machine, "numerics.matmul", "element:addmm:dtype=Float:every=7").fails_only(
         "numerics.matmul", "aten::addmm is wrong in some runs"
     )
 

@@ -104,6 +104,9 @@ void train_classifier(const ClassifierRecipe& recipe, const Dataset& data, Execu
     const Batch batch =
         make_batch(recipe, data, data.train, std::span(order).subspan(position * batch_size, batch_size));
     const Tensor logits = recipe.forward(network, executor.put(batch.images));
+    Score score;
+    recount(to_host(logits), batch.labels, score);
+    training.batch_accuracy.push_back(score.recounted / static_cast<double>(batch_size));
     return cross_entropy(logits, executor.put(batch.labels));
   };
   const size_t steps = settings.epochs > 0 ? batches * static_cast<size_t>(settings.epochs) : short_run;

@@ -23,10 +23,11 @@ double scale_of_inputs(const OperatorCase& operation, const HostTensor& result) 
 
 class Bounds {
  public:
-  Bounds(const OperatorCase& operation, const HostTensor& first_result)
+  Bounds(const OperatorCase& operation, const HostTensor& first_result, double factor)
       : operation_(&operation),
         terms_(total_terms(operation, first_result)),
-        result_count_(static_cast<double>(first_result.count())) {}
+        result_count_(static_cast<double>(first_result.count())),
+        factor_(factor) {}
 
   std::vector<Expected> of(std::vector<HostTensor> exact, const std::vector<HostTensor>& uncancelled,
                            bool backward) const {
@@ -43,7 +44,8 @@ class Bounds {
           .largest = largest > 0 ? largest : 1,
           .scale = index < uncancelled.size() ? uncancelled[index].largest_magnitude()
                                               : scale_of_inputs(*operation_, values)};
-      expected.push_back({std::move(values), conditioning.largest, tolerance_of(operation_->call, conditioning)});
+      expected.push_back(
+          {std::move(values), conditioning.largest, factor_ * tolerance_of(operation_->call, conditioning)});
     }
     return expected;
   }
@@ -55,6 +57,7 @@ class Bounds {
   const OperatorCase* operation_;
   double terms_;
   double result_count_;
+  double factor_;
 };
 
 }  // namespace
@@ -67,7 +70,7 @@ size_t Expectation::device_bytes() const {
   return bytes;
 }
 
-Expectation work_out(Executor& cpu, OperatorCase operation, uint64_t seed) {
+Expectation work_out(Executor& cpu, OperatorCase operation, const Request& request) {
   if (operation.draws_from) return {std::move(operation)};
   if (operation.call.name == kRoundTrip) {
     const HostTensor& sent = operation.inputs.front().values;
@@ -79,7 +82,7 @@ Expectation work_out(Executor& cpu, OperatorCase operation, uint64_t seed) {
   Outputs exact = evaluate(cpu, operation, widened);
   if (!exact.mishap && operation.has_backward() && !operation.upstream) {
     operation.upstream =
-        Random(seed, "gradient of " + operation.label).normal(operation.dtype(), exact.forward.front().sizes);
+        Random(request.seed, "gradient of " + operation.label).normal(operation.dtype(), exact.forward.front().sizes);
     exact = evaluate(cpu, operation, widened);
   }
   const Outputs uncancelled =
@@ -88,7 +91,8 @@ Expectation work_out(Executor& cpu, OperatorCase operation, uint64_t seed) {
   Expectation expectation{.operation = std::move(operation),
                           .mishap = exact.mishap ? exact.mishap : uncancelled.mishap};
   if (expectation.mishap) return expectation;
-  const Bounds bounds(expectation.operation, exact.forward.front());
+  const Bounds bounds(expectation.operation, exact.forward.front(),
+                      request.tolerance_factor(name_of(expectation.operation.dtype())));
   expectation.forward = bounds.of(std::move(exact.forward), uncancelled.forward, false);
   expectation.backward = bounds.of(std::move(exact.backward), uncancelled.backward, true);
   return expectation;

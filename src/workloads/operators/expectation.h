@@ -1,5 +1,6 @@
 #pragma once
 
+#include "model/request.h"
 #include "workloads/operators/operator_case.h"
 
 namespace rocmcheck {
@@ -21,6 +22,6 @@ struct Expectation {
 };
 
 // Runs the case on the CPU in float64. A case that has differentiated inputs and no gradient gets a random one.
-Expectation work_out(Executor& cpu, OperatorCase operation, uint64_t seed);
+Expectation work_out(Executor& cpu, OperatorCase operation, const Request& request);
 
 }  // namespace rocmcheck

@@ -1,0 +1,79 @@
+#include "checks/advice.h"
+#include "checks/areas.h"
+
+namespace rocmcheck {
+namespace {
+
+Outcome judge_demands(const Strings& unmet, const std::string& subject, const std::string& fix) {
+  if (unmet.empty()) return pass("{} as the policy demands", subject);
+  return fail("{} not as the policy demands", subject).evidence_lines(unmet).fix({fix});
+}
+
+void check_version(const std::optional<VersionDemand>& demand, const std::string& name,
+                   const std::optional<Version>& found, Strings& unmet) {
+  if (demand && !(found && demand->allows(*found)))
+    unmet.push_back(
+        text("{} is {}, and should be {}", name, found ? found->str() : "absent or of unknown version", *demand));
+}
+
+}  // namespace
+
+Outcome check_gpu_policy(const Context& context) {
+  const GpuDemands& demands = context.policy.gpus;
+  if (demands.targets.empty() && !demands.count && !demands.min_memory_gib) return not_applicable();
+  const auto usable = intended_gpus(context.facts, context.as_given);
+  Strings unmet;
+  if (demands.count && usable.size() != demands.count)
+    unmet.push_back(text("Programs get {}, and should get {}", count_of(usable.size(), "GPU"), *demands.count));
+  for (const int index : context.chosen) {
+    const Gpu& gpu = context.facts.gpu(index);
+    if (!demands.targets.empty() && !contains(demands.targets, gpu.target))
+      unmet.push_back(text("{} is none of {}", gpu, join(demands.targets)));
+    const auto memory = gpu.memory_bytes();
+    // Cards report a little less than the size on their box.
+    constexpr double kReserved = 0.99;
+    if (static_cast<double>(memory.value_or(0)) < demands.min_memory_gib.value_or(0) * 0x1p30 * kReserved) {
+      unmet.push_back(text("{} has {}, and should have {} GiB", gpu,
+                           memory ? byte_size(*memory) : "an unknown amount of memory",
+                           demands.min_memory_gib.value_or(0)));
+    }
+  }
+  return judge_demands(unmet, "The GPUs are",
+                       "Check that each card is present and partitioned as intended, or change [gpus] in the policy.");
+}
+
+Outcome check_code_policy(const Context& context) {
+  const auto& targets = context.policy.code.targets;
+  if (targets.empty()) return not_applicable();
+  Strings unmet;
+  if (first_with(context.software.components, &Component::role, Role::required) == nullptr)
+    unmet.emplace_back("No GPU code is installed");
+  for (const GfxTarget target : targets) {
+    for (const Component& component : context.software.components) {
+      const Coverage coverage = coverage_of(component, loader_device(context.facts, {}, target, context.environment));
+      const bool matters = component.role == Role::required || component.role == Role::extension;
+      if (matters && coverage.state >= CoverageState::partial)
+        unmet.push_back(text("{} does not cover {}", coverage.part->path, target));
+    }
+  }
+  return judge_demands(unmet, "The installed GPU code is",
+                       "Install builds that cover these targets, or change [code] in the policy.");
+}
+
+Outcome check_version_policy(const Context& context) {
+  const VersionDemands& demands = context.policy.versions;
+  const Facts& facts = context.facts;
+  if (!demands.rocm && !demands.torch && !demands.kernel && !demands.driver) return not_applicable();
+  Strings unmet;
+  check_version(demands.rocm, "ROCm", context.software.rocm_version(), unmet);
+  check_version(demands.torch, "PyTorch",
+                context.software.torch ? Version::parse(context.software.torch->version) : std::nullopt, unmet);
+  if (!facts.image) {
+    check_version(demands.kernel, "The kernel", Version::parse(facts.system.kernel), unmet);
+    check_version(demands.driver, "AMD's driver", Version::parse(facts.driver.version), unmet);
+  }
+  return judge_demands(unmet, "The versions are",
+                       "Install versions in these ranges, or change [versions] in the policy.");
+}
+
+}  // namespace rocmcheck

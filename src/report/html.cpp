@@ -1,0 +1,228 @@
+#include <kainjow/mustache.hpp>
+
+#include "base/embedded.h"
+#include "base/lists.h"
+#include "model/facts_json.h"
+#include "report/charts.h"
+#include "report/formats.h"
+#include "report/wording.h"
+
+// Builds what page.html shows. The template escapes all of it but the charts.
+namespace rocmcheck {
+namespace {
+
+namespace mustache = kainjow::mustache;
+
+// Only the keys named "lines" may hold line breaks. Empty text and null count as false.
+mustache::data to_template_data(const Json& json, bool keeps_lines = false) {
+  if (json.is_string() && !json.get_ref<const std::string&>().empty()) {
+    return keeps_lines ? join(mapped(split(json.get<std::string>(), '\n'), printable), "\n")
+                       : printable(json.get<std::string>());
+  }
+  if (json.is_number()) return json.dump();
+  if (!json.is_structured()) return json == true;
+  mustache::data data(json.is_array() ? mustache::data::type::list : mustache::data::type::object);
+  for (auto item = json.begin(); item != json.end(); ++item) {
+    if (json.is_array()) data.push_back(to_template_data(*item));
+    if (json.is_object()) data.set(item.key(), to_template_data(*item, item.key() == "lines"));
+  }
+  return data;
+}
+
+Json with_status(Status status, Json fields) {
+  fields["status"] = name_of(status);
+  fields["mark"] = TerminalStyle{}.mark(status);
+  return fields;
+}
+
+Json block(const std::string& content) { return content.empty() ? Json() : Json{{"lines", trim(content, "\n")}}; }
+
+Json findings_view(const Report& report, bool problems) {
+  Json view = Json::array();
+  std::vector<Fix> given;
+  for (const FindingGroup& group : grouped_findings(report, Status::skip)) {
+    const Finding& finding = *group.finding;
+    if ((finding.status >= Status::warn) != problems) continue;
+    const Fix fix = finding.fix.value_or(Fix{});
+    const bool repeats = finding.fix && contains(given, fix);
+    given.push_back(fix);
+    view.push_back(with_status(finding.status, {{"id", finding.id},
+                                                {"title", gpu_prefix(report, group.gpus) + finding.title},
+                                                {"evidence", finding.evidence},
+                                                {"remedied", finding.remedied},
+                                                {"waiver", finding.waiver ? describe(*finding.waiver) : ""},
+                                                {"repeats", repeats},
+                                                {"fix", repeats ? "" : trim(fix.summary + " " + needs_phrase(fix))},
+                                                {"commands", block(join(mapped(fix.commands, printable), "\n"))},
+                                                {"reproducer", block(finding.reproducer.value_or(""))}}));
+  }
+  return view;
+}
+
+Json stack_view(const Report& report) {
+  const auto areas = area_statuses(report);
+  const auto* broken = first_where(areas, [](const auto& area) { return area.second == Status::fail; });
+  return mapped(areas, [&](const auto& area) {
+    return with_status(area.second, {{"name", area.first}, {"broken", &area == broken}});
+  });
+}
+
+// A card for each PCI device, however many partitions it has.
+Json gpus_view(const Report& report) {
+  std::map<std::string, std::vector<GpuEntry>> cards;
+  Strings order;
+  for (const GpuEntry& gpu : report.gpus) {
+    const std::string key = gpu.partition && gpu.pci ? gpu.pci->str() : std::to_string(gpu.index);
+    add_once(order, key);
+    cards[key].push_back(gpu);
+  }
+  return mapped(order, [&](const std::string& key) {
+    const auto indices = mapped(cards[key], &GpuEntry::index);
+    const GpuEntry& gpu = cards[key].front();
+    Status worst = Status::skip;
+    for (const Finding& finding : report.findings)
+      worst = contains(indices, finding.gpu) ? std::max(worst, finding.status) : worst;
+    Json details = Json::array();
+    const auto add = [&](const char* label, const std::string& value) {
+      details.push_back({{"label", label}, {"value", value}});
+    };
+    add("Target", gpu.target.value_or("unknown") +
+                      (gpu.effective_target != gpu.target ? " as " + gpu.effective_target.value_or("unknown") : ""));
+    if (gpu.partition) add("Partitions", std::to_string(indices.size()));
+    if (gpu.memory_bytes) add("Memory", byte_size(*gpu.memory_bytes) + (gpu.partition ? " each" : ""));
+    if (gpu.pci) add("PCI", gpu.pci->str());
+    if (gpu.torch_device && !gpu.partition) add("PyTorch", *gpu.torch_device);
+    if (gpu.celsius) add("Temperature", text("{:.0f} °C", *gpu.celsius));
+    if (gpu.watts) add("Power", text("{:.0f} W", *gpu.watts));
+    return with_status(worst, {{"numbers", number_ranges(indices)}, {"name", gpu.name}, {"details", details}});
+  });
+}
+
+Json coverage_view(const Report& report) {
+  Strings targets;
+  Strings components;
+  for (const CoverageEntry& entry : report.coverage) {
+    add_once(targets, entry.target);
+    add_once(components, entry.component);
+  }
+  const auto row = [&](const std::string& component) {
+    const auto cell = [&](const std::string& target) {
+      const auto* entry = first_where(report.coverage, [&](const CoverageEntry& one) {
+        return one.component == component && one.target == target;
+      });
+      const CoverageState state = entry == nullptr ? CoverageState::missing : entry->state;
+      const Component* known = first_with(report.facts.software.components, &Component::name, component);
+      const bool is_fatal = state == CoverageState::missing &&
+                            (known == nullptr || known->role == Role::required || known->role == Role::extension);
+      return with_status(state < CoverageState::partial ? Status::pass : (is_fatal ? Status::fail : Status::warn),
+                         {{"state", name_of(state)}});
+    };
+    return Json{{"component", component},
+                {"path", first_with(report.coverage, &CoverageEntry::component, component)->path},
+                {"cells", mapped(targets, cell)}};
+  };
+  return targets.empty() ? Json() : Json{{"targets", targets}, {"rows", mapped(components, row)}};
+}
+
+Json workload_view(const Report& report, const WorkloadEntry& workload) {
+  const TrainingEntry on_gpu = workload.on_gpu.value_or(TrainingEntry{});
+  const bool miscounts = on_gpu.recounted_accuracy && on_gpu.recounted_accuracy != on_gpu.accuracy;
+  return with_status(
+      status_of_workload(report, workload),
+      {{"name", workload.name},
+       {"where", text("{}, {} data", workload.device, workload.data)},
+       {"measure",
+        workload.on_cpu.accuracy ? "Test accuracy" : (workload.on_cpu.prediction ? "Prediction for x = 10" : "")},
+       {"on_cpu", score_of(workload.on_cpu)},
+       {"on_gpu", workload.on_gpu ? score_of(on_gpu) : "not run"},
+       {"recount", miscounts ? text("{:.2f} %", 100 * on_gpu.recounted_accuracy.value_or(0)) : ""},
+       {"mismatch", workload.first_mismatch ? workload.first_mismatch->operator_ : ""},
+       {"loss", workload.on_cpu.loss.empty() ? "" : curves_svg(workload.on_cpu.loss, on_gpu.loss, false)},
+       {"accuracy", workload.on_cpu.batch_accuracy.empty()
+                        ? ""
+                        : curves_svg(workload.on_cpu.batch_accuracy, on_gpu.batch_accuracy, true)}});
+}
+
+// The worst result of each operator, phase and dtype.
+Json operator_rows(std::vector<OperatorResult> results) {
+  std::erase_if(results, [](const OperatorResult& result) { return result.grade == Grade::skipped; });
+  std::ranges::stable_sort(results, std::greater(), share_of_bound);
+  Json rows = Json::array();
+  Strings seen;
+  for (const OperatorResult& result : results) {
+    const std::string kind = text("{}, {}", name_of(result.phase), result.dtype);
+    if (contains(seen, result.operator_ + kind)) continue;
+    seen.push_back(result.operator_ + kind);
+    const std::string error = std::isfinite(result.error) ? text("{:.2g}", result.error) : "not finite";
+    rows.push_back(with_status(status_of(result.grade),
+                               {{"name", result.operator_},
+                                {"kind", kind},
+                                {"error", result.mishap ? name_of(result.mishap->kind) : error},
+                                {"bound", result.tolerance > 0 ? text("{:.2g}", result.tolerance) : "exact"}}));
+  }
+  return rows;
+}
+
+// Over all devices together, so that the page stays small on a machine with many.
+Json operators_view(const Report& report) {
+  std::map<std::string, std::vector<OperatorResult>> by_check;
+  Strings order;
+  for (const DeviceRun& run : report.facts.measured.runs) {
+    for (const GroupResult& group : run.groups) append(by_check[group.check], group.operators);
+    for (const WorkloadResult& workload : run.workloads)
+      append(by_check["workload." + workload.name], workload.operators);
+  }
+  for (const Finding& finding : report.findings) {
+    if (!by_check[finding.id].empty()) add_once(order, finding.id);
+  }
+  const auto group = [&](const std::string& check) {
+    const auto& results = by_check[check];
+    return with_status(status_of(std::ranges::max(results, {}, &OperatorResult::grade).grade),
+                       {{"check", check}, {"chart", errors_svg(results)}, {"rows", operator_rows(results)}});
+  };
+  return order.empty() ? Json() : Json{{"axis", errors_axis_svg()}, {"groups", mapped(order, group)}};
+}
+
+// The results of single operators would be most of the page, and are shown above.
+std::string facts_text(Facts facts) {
+  const auto is_right = [](const OperatorResult& result) { return result.grade <= Grade::right; };
+  for (DeviceRun& run : facts.measured.runs) {
+    for (GroupResult& group : run.groups) std::erase_if(group.operators, is_right);
+    for (WorkloadResult& workload : run.workloads) std::erase_if(workload.operators, is_right);
+  }
+  return dump_json(encode_facts(facts), 1);
+}
+
+}  // namespace
+
+std::string render_html(const Report& report) {
+  const auto version = [](const auto& entry) { return Json{{"label", entry.first}, {"value", entry.second}}; };
+  const auto cost = [](const auto& entry) { return Json{{"label", entry.first}, {"value", byte_size(entry.second)}}; };
+  const Json view = with_status(
+      report.run.complete ? report.verdict : Status::error,
+      {{"headline", headline(report)},
+       {"subject", report.subject.name},
+       {"notice", simulation_notice(report)},
+       {"run", text("rocmcheck {}, level {}, seed {}, {}", report.tool.version, name_of(report.run.level),
+                    report.run.seed, report.run.started)},
+       {"summary", encode(report.summary)},
+       {"versions", mapped(stack_versions(report), version)},
+       {"problems", findings_view(report, true)},
+       {"others", findings_view(report, false)},
+       {"stack", stack_view(report)},
+       {"gpus", report.gpus.empty() ? Json() : Json{{"cards", gpus_view(report)}}},
+       {"coverage", coverage_view(report)},
+       {"costs", report.target_bytes.empty() ? Json() : Json{{"items", mapped(report.target_bytes, cost)}}},
+       {"workloads", report.workloads.empty()
+                         ? Json()
+                         : Json{{"cards", mapped(notable_workloads(report),
+                                                 [&](const auto& one) { return workload_view(report, one); })}}},
+       {"operators", operators_view(report)},
+       {"scope", scope_lines(report)},
+       {"facts", block(facts_text(report.facts))}});
+  mustache::data data = to_template_data(view);
+  data.set("style", std::string(embedded_file("src/report/page.css")));
+  return mustache::mustache(std::string(embedded_file("src/report/page.html"))).render(data);
+}
+
+}  // namespace rocmcheck

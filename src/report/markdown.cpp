@@ -1,0 +1,115 @@
+#include "base/lists.h"
+#include "report/formats.h"
+#include "report/wording.h"
+
+namespace rocmcheck {
+namespace {
+
+// GitHub refuses an issue of more than 65536 characters.
+constexpr size_t kLongest = 59'000;
+constexpr size_t kLongestLine = 500;
+
+std::string clipped(const std::string& line) {
+  return printable(line.size() > kLongestLine ? line.substr(0, kLongestLine) + "..." : line);
+}
+
+std::string escaped(const std::string& line) {
+  const std::string safe = clipped(line);
+  std::string out;
+  for (size_t i = 0; i < safe.size(); ++i) {
+    const auto is_alphanumeric = [&](size_t at) {
+      return at < safe.size() && std::isalnum(static_cast<unsigned char>(safe[at])) != 0;
+    };
+    const bool is_inside_word = is_alphanumeric(i - 1) && is_alphanumeric(i + 1);
+    if (std::string_view("\\`*[]<>|&~#$").find(safe[i]) != std::string_view::npos ||
+        (safe[i] == '_' && !is_inside_word))
+      out += '\\';
+    out += safe[i];
+    // GitHub makes links and mentions from the finished text, so only an invisible joiner stops them.
+    const std::string_view so_far = std::string_view(safe).substr(0, i + 1);
+    if (safe[i] == '@' || safe[i] == '#' || so_far.ends_with(":/") || so_far.ends_with("www")) out += "&#8288;";
+  }
+  return out;
+}
+
+std::string fenced(const Strings& content, std::string_view language) {
+  if (content.empty()) return {};
+  const std::string body = join(mapped(content, printable), "\n");
+  std::string fence = "```";
+  while (has_text(body, fence)) fence += '`';
+  return text("{0}{1}\n{2}\n{0}\n\n", fence, language, body);
+}
+
+std::string marked(Status status) { return text("{} {}", TerminalStyle{}.mark(status), name_of(status)); }
+
+std::string problem(const Report& report, const FindingGroup& group) {
+  constexpr size_t kMostEvidence = 12;
+  const Finding& finding = *group.finding;
+  std::string out = text("### {}: {} ({})\n\n", marked(finding.status),
+                         escaped(gpu_prefix(report, group.gpus) + finding.title), escaped(finding.id));
+  if (finding.waiver) out += escaped(describe(*finding.waiver)) + "\n\n";
+  Strings evidence = mapped(finding.evidence, clipped);
+  evidence.resize(std::min(evidence.size(), kMostEvidence));
+  out += fenced(evidence, "text");
+  if (finding.fix)
+    out += text("**Fix:** {}\n\n{}", escaped(trim(finding.fix->summary + " " + needs_phrase(*finding.fix))),
+                fenced(finding.fix->commands, "sh"));
+  if (finding.reproducer)
+    out += text("<details><summary>Reproducer</summary>\n\n{}</details>\n\n",
+                fenced(split(trim(*finding.reproducer), '\n'), "python"));
+  return out;
+}
+
+std::string machine_table(const Report& report) {
+  std::string out = "| Part | Found |\n|---|---|\n";
+  for (const auto& [said, gpus] : alike_gpus(report))
+    out += text("| GPU {} | {} |\n", number_ranges(gpus), escaped(said));
+  for (const auto& [name, version] : stack_versions(report)) out += text("| {} | {} |\n", name, escaped(version));
+  return out + text("| rocmcheck | {}, {} |\n\n", escaped(report.tool.version), escaped(report.run.started));
+}
+
+std::string workload_table(const Report& report) {
+  std::string out =
+      report.workloads.empty() ? "" : "| Workload | Device | Data | CPU | GPU | Result |\n|---|---|---|--:|--:|---|\n";
+  for (const WorkloadEntry& row : notable_workloads(report)) {
+    out += text("| {} | {} | {} | {} | {} | {} {} |\n", escaped(row.name), escaped(row.device), escaped(row.data),
+                score_of(row.on_cpu), row.on_gpu ? score_of(*row.on_gpu) : "-", marked(status_of_workload(report, row)),
+                row.first_mismatch ? escaped(row.first_mismatch->operator_) : "");
+  }
+  return out + "\n";
+}
+
+std::string other_checks(const Report& report) {
+  std::string out = "<details><summary>The other checks</summary>\n\n| Check | Result | Finding |\n|---|---|---|\n";
+  for (const FindingGroup& group : grouped_findings(report, Status::skip)) {
+    const Finding& finding = *group.finding;
+    if (finding.status < Status::warn)
+      out += text("| {} | {} | {} |\n", escaped(finding.id), marked(finding.status),
+                  escaped(gpu_prefix(report, group.gpus) + finding.title));
+  }
+  return out + "\n</details>\n";
+}
+
+}  // namespace
+
+std::string render_markdown(const Report& report) {
+  Strings sections = {text("## rocmcheck: {}\n\n**{}**\n\n", marked(report.verdict), escaped(headline(report)))};
+  if (report.subject.simulation) sections.push_back(escaped(simulation_notice(report)) + "\n\n");
+  sections.push_back(machine_table(report));
+  for (const FindingGroup& group : grouped_findings(report, Status::warn)) sections.push_back(problem(report, group));
+  sections.push_back(workload_table(report));
+  for (const auto& line : scope_lines(report)) sections.push_back(escaped(line) + "\n\n");
+  sections.push_back(other_checks(report));
+  std::string out;
+  size_t left_out = 0;
+  for (const auto& section : sections) {
+    const bool fits = out.size() + section.size() <= kLongest;
+    if (fits) out += section;
+    if (!fits) ++left_out;
+  }
+  return left_out == 0 ? out
+                       : text("{}\nLeft out for length: {}. The JSON report has everything.\n", out,
+                              count_of(left_out, "section"));
+}
+
+}  // namespace rocmcheck
