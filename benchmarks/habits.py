@@ -14,12 +14,12 @@ labels = torch.arange(32) % 10
 images = torch.rand(10, 3, 16, 16)[labels] + 0.2 * torch.rand(32, 3, 16, 16)
 is_close = torch.allclose(on_gpu(images.to("cuda:0")).cpu(), on_cpu(images), rtol=1e-3, atol=1e-5)
 
-optimiser = torch.optim.Adam(on_gpu.parameters(), foreach=False)
 losses = []
 for _ in range(30):
     on_gpu.zero_grad()
     loss = nn.functional.cross_entropy(on_gpu(images.to("cuda:0")), labels.to("cuda:0"))
     loss.backward()
-    optimiser.step()
+    for parameter in on_gpu.parameters():
+        parameter.data.add_(parameter.grad, alpha=-0.05)
     losses.append(loss.item())
 print(json.dumps({"loss_went_down": losses[-1] < losses[0], "allclose": is_close}))

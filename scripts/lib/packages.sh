@@ -4,7 +4,7 @@
 # shellcheck disable=SC2034  # Read by the scripts that source this file.
 build_packages=(g++ cmake ninja-build ccache libfmt-dev libtomlplusplus-dev nlohmann-json3-dev libcli11-dev
   libexpected-dev libzstd-dev zlib1g-dev libminizip-dev libarchive-dev libssl-dev
-  libkainjow-mustache-dev)
+  libkainjow-mustache-dev libisal-dev)
 
 say() { printf '%s\n' "$*" >&2; }
 

@@ -47,6 +47,9 @@ prepare_test_bed() {
   # What reads rocmcheck's reports.
   install_packages python3-jsonschema python3-junitparser python3-prometheus-client python3-selenium \
     chromium chromium-driver cmark-gfm fonts-dejavu-core
+  # What builds and serves images. The registry is unpacked, since its package would start a service.
+  install_packages buildah skopeo umoci zstd
+  unpack_debian_packages registry docker-registry
   unpack_debian_packages prometheus prometheus
   unpack_npm_package sarif @microsoft/sarif-multitool-linux@5.7.0
   unpack_debian_packages rocm-debian libamdhip64-5 libhsa-runtime64-1 libhsakmt1 libamd-comgr2 libhiprtc-builtins5 \

@@ -67,7 +67,7 @@ std::optional<std::string> hip_filter_variable(const Facts& facts, const Environ
 
 // libhsakmt skips a node whose render device is absent or forbidden by the cgroup, and fails on any other error.
 bool is_reachable(const Facts& facts, const Gpu& gpu) {
-  if (facts.system.wsl) return true;
+  if (facts.system.wsl || facts.image) return true;
   if (!gpu.node || gpu.node->denied) return false;
   return gpu.node->render.access != Access::absent && gpu.node->render.access != Access::not_permitted;
 }
@@ -118,6 +118,12 @@ RuntimeView predict_runtime(const Facts& facts, const Environment& environment) 
   RuntimeView view;
   view.devices_open = facts.system.wsl ? facts.system.wsl->has_device : facts.driver.kfd.access == Access::granted;
   for (const Gpu& gpu : facts.gpus) add_gpu(facts, environment, gpu, view);
+  // An image's GPUs each stand for another machine, so no number picks among them.
+  if (facts.image) {
+    view.devices_open = true;
+    view.hip = view.hsa;
+    return view;
+  }
   if (const auto value = value_of(environment, kRocrFilter)) {
     // ROCr filters the nodes first, and only then drops those whose target it does not know.
     const Filter& filter = view.filters.emplace_back(apply_filter(facts, kRocrFilter, *value, view.reachable));
@@ -131,7 +137,7 @@ RuntimeView predict_runtime(const Facts& facts, const Environment& environment) 
 }
 
 bool has_per_node_override(const Facts& facts) {
-  return !facts.system.wsl && facts.software.rocm_version() >= Version{6, 3};
+  return !facts.system.wsl && !facts.image && facts.software.rocm_version() >= Version{6, 3};
 }
 
 std::string per_node_variable(int node_number) { return text("{}_{}", kOverrideVariable, node_number); }

@@ -16,6 +16,15 @@ struct TargetsFile {
 
 const TargetsFile& targets_file() { return config_file<TargetsFile>("targets.toml"); }
 
+// Without case, spaces and brand words.
+std::string product_key(const std::string& name) {
+  return join(filtered(tokens(lower(name), " -_()"),
+                       [](const std::string& word) {
+                         return !matches_any({"amd", "radeon", "instinct", "graphics", "tm", "pro", "ai"}, word);
+                       }),
+              "");
+}
+
 }  // namespace
 
 const std::vector<TargetInfo>& known_targets() { return targets_file().target; }
@@ -24,6 +33,25 @@ const TargetInfo* find_target(GfxTarget target) { return first_with(known_target
 
 const TargetInfo* find_target_of_device(unsigned pci_device_id) {
   return first_where(known_targets(), [&](const TargetInfo& info) { return contains(info.devices, pci_device_id); });
+}
+
+Result<TargetId> target_named(const std::string& name) {
+  const auto id = TargetId::parse(lower(trim(name)));
+  const auto target = id ? GfxTarget::parse(id->processor) : std::nullopt;
+  const GfxTarget newest = known_targets().back().name;
+  if (target && (find_target(*target) != nullptr || (*target > newest && target->major <= newest.major + 1)))
+    return *id;
+  Strings spellings;
+  for (const TargetInfo& info : known_targets()) {
+    const auto is_it = [&](const std::string& product) {
+      return product_key(product) == product_key(name) || product_key(product) == "rx" + product_key(name);
+    };
+    if (std::ranges::any_of(info.names, is_it)) return TargetId{info.name.str()};
+    spellings.push_back(info.name.str());
+    append(spellings, info.names);
+  }
+  if (trim(name).empty()) return failure("a target is empty");
+  return failure("\"{}\" is no known target or product.{}", name, suggestion(name, spellings));
 }
 
 std::optional<std::string> processor_of_machine(unsigned elf_machine) {

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "base/result.h"
 #include "base/version.h"
 #include "model/target.h"
 
@@ -10,6 +11,7 @@ namespace rocmcheck {
 struct TargetInfo {
   GfxTarget name;
   std::string products;
+  Strings names;
   unsigned machine = 0;
   std::string generic;
   bool xnack = false;
@@ -17,13 +19,15 @@ struct TargetInfo {
   bool integrated = false;
   std::optional<Version> unknown_before;
   std::vector<unsigned> devices;
-  ROCMCHECK_FIELDS(name, products, machine, generic, xnack, sramecc, integrated, unknown_before, devices)
+  ROCMCHECK_FIELDS(name, products, names, machine, generic, xnack, sramecc, integrated, unknown_before, devices)
 };
 
 const std::vector<TargetInfo>& known_targets();
 // Null for a target that is not rated.
 const TargetInfo* find_target(GfxTarget target);
 const TargetInfo* find_target_of_device(unsigned pci_device_id);
+// "gfx90a:xnack+", "MI300X" or "Radeon RX 7900 XTX". A target that is not rated must be newer than all that are.
+Result<TargetId> target_named(const std::string& name);
 std::optional<std::string> processor_of_machine(unsigned elf_machine);
 
 // False only where that release is known to skip such GPUs.

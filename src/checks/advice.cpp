@@ -79,6 +79,12 @@ Strings mishap_evidence(const Mishap& mishap) {
 
 Fix change_variables(const Context& context, const EnvironmentChange& change, std::string summary) {
   if (summary.empty()) summary = text("Run with {}.", change);
+  if (context.facts.image) {
+    const std::string removal =
+        change.unset.empty() ? "" : text(" Take {} out of the image's ENV.", join(change.unset, " and "));
+    const std::string flags = join(spell_change({.set = change.set}, Shell::docker), " ");
+    return {summary + removal + (flags.empty() ? "" : text(" On that GPU, start the container with {}.", flags))};
+  }
   const Process& process = context.facts.process;
   if (!process.unit.empty() && !context.facts.system.container) return change_unit(process, change, summary);
   Fix fix{trim(summary + " " + where_to_keep(context, change))};
@@ -127,8 +133,8 @@ Fix install_pytorch(const Context& context) {
              target.value_or(GfxTarget{}))};
   const auto& python = context.software.python;
   // Distributions refuse pip in their own Python.
-  if (python &&
-      (python->kind != PythonKind::system || context.facts.system.container || !is_inside(python->prefix, "/usr"))) {
+  if (python && (python->kind != PythonKind::system || context.facts.system.container || context.facts.image ||
+                 !is_inside(python->prefix, "/usr"))) {
     return {text("Install {}.", build->name), {pip(context, "install --force-reinstall " + build->pip)}};
   }
   return {text("Install {} in a virtual environment, and activate that.", build->name),

@@ -63,6 +63,13 @@ Outcome check_gpu_policy(const Context& context);
 Outcome check_code_policy(const Context& context);
 Outcome check_version_policy(const Context& context);
 
+Outcome check_image_rocm(const Context& context);
+Outcome check_image_python(const Context& context);
+Outcome check_image_targets(const Context& context);
+Outcome check_baked_filters(const Context& context);
+// Adds to the evidence the layers and build steps that brought what it names.
+void blame_layers(const ImageFacts& image, Finding& finding);
+
 Outcome check_hsa(const Context& context);
 Outcome check_smi(const Context& context);
 Outcome check_hip(const Context& context);

@@ -11,7 +11,19 @@ Context::Context(const Facts& all, Policy demands)
       as_given(predict_runtime(all, environment)),
       remedied(predict_runtime(all, remedied_environment)),
       chosen(all.request.expects_amd_gpu() ? chosen_gpus(all, as_given) : std::vector<int>{}),
-      faults(faults_in(all.measured)) {}
+      faults(faults_in(all.measured)) {
+  if (!all.image) return;
+  // Each of an image's targets gets the override that it would need on a machine of its own.
+  for (const Gpu& gpu : all.gpus) {
+    if (!gpu.target) continue;
+    const GfxTarget given = as_given.targets.at(gpu.index);
+    const bool is_harmless = rate_override(*gpu.target, given).rating != Rating::harmful;
+    const auto sound = soundest_target(all, gpu);
+    remedied.targets[gpu.index] = is_harmless ? given : *gpu.target;
+    if (sound && !(is_harmless && can_run_as(all, gpu, given, environment)))
+      remedied.targets[gpu.index] = sound->target;
+  }
+}
 
 const PciDevice& Context::device() const {
   static const PciDevice none;
@@ -36,7 +48,7 @@ bool Context::has_kernel_parameter(std::string_view glob) const {
 }
 
 bool Context::is_cpu_half() const {
-  const bool may_have_gpu = !facts.gpus.empty() || (facts.system.wsl && facts.system.wsl->has_device);
+  const bool may_have_gpu = !facts.gpus.empty() || facts.image || (facts.system.wsl && facts.system.wsl->has_device);
   return facts.request.torch_device.empty() && (facts.request.cpu_only || !may_have_gpu);
 }
 

@@ -2,6 +2,8 @@
 
 #include <set>
 
+#include "checks/areas.h"
+
 namespace rocmcheck {
 namespace {
 
@@ -69,6 +71,9 @@ class Evaluator {
                                               request.cpu_only ? "--cpu-only" : "--torch-device")
                                        : not_applicable();
     }
+    const Strings about_the_host = {
+        "gpu.*", "driver.*", "access.*", "container.*", "wsl.*", "pcie.*", "visibility.integrated"};
+    if (context_.facts.image && matches_any(about_the_host, check.id)) return not_applicable();
     Outcome judged = check.judge(context_);
     const auto cause = root_cause(check, context_.subject);
     if (!judged.applies) return judged.blocks(false);
@@ -93,6 +98,8 @@ class Evaluator {
     finding.gpu = subject;
     if (check.needs != Stage::files && finding.status != Status::skip)
       finding.remedied = !context_.facts.remedy.change.empty();
+    if (const auto& image = context_.facts.image; image && finding.status >= Status::warn)
+      blame_layers(*image, finding);
     if (judged.is_pending) evaluation_.pending.push_back({&check, subject});
   }
 

@@ -21,7 +21,8 @@ Wording wording_of(const Component& component) {
                                              {"rccl", "RCCL", ", so work across GPUs fails"},
                                              {"rocsolver", "rocSOLVER", ", so torch.linalg fails"},
                                              {"rocsparse", "rocSPARSE", ", so sparse tensors fail"},
-                                             {"rocrand", "rocRAND", ""}};
+                                             {"rocrand", "rocRAND", ""},
+                                             {"programs", "The application", ""}};
   const Wording* found = first_with(known, &Wording::name, component.name);
   return found != nullptr ? *found : Wording{component.name, component.name, ""};
 }
@@ -110,7 +111,7 @@ Outcome worst_among(const Context& context, const std::function<bool(const Compo
 }  // namespace
 
 Outcome check_component(const Context& context, const std::string& name) {
-  if (name == "rccl" && context.chosen.size() < 2) return not_applicable();
+  if (name == "rccl" && (context.chosen.size() < 2 || context.facts.image)) return not_applicable();
   return worst_among(context, [&](const Component& component) { return component.name == name; });
 }
 
@@ -127,7 +128,7 @@ Outcome check_runtime_target(const Context& context) {
         .fix({"Install a newer kernel.", {}, {Need::root, Need::reboot}});
   }
   if (!target || !rocm || runtime_knows(rocm->version, *target)) return not_applicable();
-  for (const char* name : {"torch", "rocblas"}) {
+  for (const char* name : {"torch", "rocblas", "programs"}) {
     if (check_component(context, name).finding.status == Status::fail)
       return left_to(text("kernels.{}", name)).blocks(true);
   }

@@ -227,7 +227,9 @@ Outcome check_override_needed(const Context& context) {
     Outcome failed = needs_override(context, *gpu.target, context.remedied.target_of(gpu.index).value_or(*given))
                          .evidence("{}", proof(context));
     for (const Trial& trial : remedy.alternatives) failed.evidence("{}: {}", trial.change, trial.outcome);
-    return failed.fix(change_variables(context, remedy.change)).blocks(false);
+    const EnvironmentChange own = {
+        .set = {{kOverrideVariable, context.remedied.target_of(gpu.index).value_or(*given).override_value()}}};
+    return failed.fix(change_variables(context, remedy.change.empty() ? own : remedy.change)).blocks(false);
   }
   const auto sound = soundest_target(context.facts, gpu);
   if (!sound) return skip("No sound override exists for {}", *gpu.target);

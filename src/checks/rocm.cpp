@@ -73,12 +73,14 @@ Outcome check_rocm_libraries(const Context& context) {
   if (missing.empty()) return pass("All {} libraries can be found", stack.libraries.size());
   const Library& first = missing.front();
   // An extension may load its dependencies by hand before it needs them.
-  Outcome found = outcome(is_extension ? Status::warn : Status::fail, "{} cannot be found", first.name);
+  Outcome found =
+      outcome(is_extension && !context.facts.image ? Status::warn : Status::fail, "{} cannot be found", first.name);
   for (const Library& library : missing) found.evidence("{} needs {}", library.needed_by, library.name);
   if (!is_rocm_library(first.name))
     return found.fix({text("Install the package that provides {}.", first.name), {}, {Need::root}});
   const RocmInstall* hidden = first_where(context.software.installs, is_hidden_system_rocm);
-  if (is_extension) return found.fix({"Install or build that extension for the ROCm that PyTorch uses."});
+  if (is_extension)
+    return found.fix({"Install the ROCm release that it was built for, or build it for the one that is here."});
   return found.fix(hidden != nullptr ? add_to_loader_path(hidden->library_folder) : install_pytorch(context));
 }
 

@@ -65,7 +65,10 @@ std::vector<Check> software_checks() {
   const Strings before_kernels = {"override.value", "override.needed", "torch.build"};
   const Strings after_rocblas = {"kernels.rocblas"};
   return {
-      {"torch.build", "PyTorch is a ROCm build", machine, check_torch_build, {"gpu.present"}},
+      {"image.rocm", "The image has ROCm, and GPU code to judge", machine, check_image_rocm},
+      {"image.python", "The image's PATH leads to the Python that has PyTorch", machine, check_image_python},
+      {"image.targets", "Without --target, lists the targets that the image supports", machine, check_image_targets},
+      {"torch.build", "PyTorch is a ROCm build", machine, check_torch_build, {"gpu.present", "image.rocm"}},
       {"torch.companions",
        "torchvision, torchaudio and Triton match PyTorch",
        machine,
@@ -114,6 +117,8 @@ std::vector<Check> software_checks() {
        chosen_gpu,
        with(check_component, "rocblas"),
        {"override.value", "override.needed", "kernels.torch"}},
+      {"kernels.programs", "In an image without PyTorch, the programs hold code for the target", chosen_gpu,
+       with(check_component, "programs"), after_rocblas},
       {"kernels.hipblaslt", "hipBLASLt has files for the GPU; this affects only speed", chosen_gpu,
        with(check_component, "hipblaslt"), after_rocblas},
       {"kernels.aotriton", "AOTriton has fast attention for the GPU; this affects only speed", chosen_gpu,

@@ -61,6 +61,7 @@ Outcome unseen_by_torch(const Context& context, const Listing& listing) {
 
 Outcome check_torch_build(const Context& context) {
   const auto& torch = context.software.torch;
+  if (!torch && context.facts.image) return skip("The image has no PyTorch");
   if (!torch) return context.facts.process.pid ? skip("The process does not use PyTorch") : no_pytorch(context);
   if (torch->flavour == Flavour::rocm)
     return pass("PyTorch {} is a ROCm build", torch->version).evidence("{}", torch->described_by);

@@ -37,6 +37,7 @@ bool has_ray(const Context& context) {
 }  // namespace
 
 Outcome check_visibility_filter(const Context& context) {
+  if (context.facts.image) return check_baked_filters(context);
   const RuntimeView& view = context.as_given;
   if (view.filters.empty()) return pass("No variable hides a GPU");
   if (view.reachable.empty()) return skip("There is no GPU to filter");

@@ -77,6 +77,7 @@ Subcommand check_command();
 Subcommand env_command();
 Subcommand exec_command();
 Subcommand kernels_command();
+Subcommand image_command();
 Subcommand explain_command();
 Subcommand capture_command();
 Subcommand render_command();

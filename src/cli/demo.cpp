@@ -26,7 +26,7 @@ Report demo_report(const std::string& name) {
   if (!contains(demo_names(), name))
     reject("there is no demo \"{}\".{} There are: {}", name, suggestion(name, demo_names()), join(demo_names()));
   const Bytes packed = Bytes::in_memory(std::string(embedded_file(text("{}{}{}", kFolder, name, kEnding))));
-  Capture capture = parse_capture(Decompressor::open(Compression::deflate, packed)->next(4 << 20));
+  Capture capture = parse_capture(Decompressor(Compression::deflate, packed).next(4 << 20));
   return build_report(std::move(capture.facts), {}, {SubjectKind::capture, "demo " + name, capture.simulation});
 }
 

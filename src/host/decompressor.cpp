@@ -9,9 +9,9 @@
 namespace rocmcheck {
 namespace {
 
-class Inflater : public Decompressor {
+class Inflater : public Codec {
  public:
-  explicit Inflater(Bytes input) : Decompressor(std::move(input)) {
+  Inflater() {
     constexpr int kDetectWrapper = 32;
     if (inflateInit2(&stream_, MAX_WBITS + kDetectWrapper) != Z_OK) reject("no memory to decompress it");
   }
@@ -19,7 +19,6 @@ class Inflater : public Decompressor {
   Inflater& operator=(const Inflater&) = delete;
   ~Inflater() override { inflateEnd(&stream_); }
 
- protected:
   Step step(std::string_view input, char* output, size_t room) override {
     stream_.next_in = reinterpret_cast<const Bytef*>(input.data());
     stream_.avail_in = static_cast<uInt>(input.size());
@@ -34,16 +33,15 @@ class Inflater : public Decompressor {
   z_stream stream_{};
 };
 
-class ZstdReader : public Decompressor {
+class ZstdReader : public Codec {
  public:
-  explicit ZstdReader(Bytes input) : Decompressor(std::move(input)) {
+  ZstdReader() {
     // clang compresses with long-distance matching, whose window can pass zstd's default limit.
     constexpr int kWindowLog = 31;
     if (!context_) reject("no memory to decompress it");
     ZSTD_DCtx_setParameter(context_.get(), ZSTD_d_windowLogMax, kWindowLog);
   }
 
- protected:
   Step step(std::string_view input, char* output, size_t room) override {
     ZSTD_inBuffer in{input.data(), input.size(), 0};
     ZSTD_outBuffer out{output, room, 0};
@@ -58,9 +56,9 @@ class ZstdReader : public Decompressor {
 
 }  // namespace
 
-std::unique_ptr<Decompressor> Decompressor::open(Compression compression, Bytes input) {
-  if (compression == Compression::zstd) return std::make_unique<ZstdReader>(std::move(input));
-  return std::make_unique<Inflater>(std::move(input));
+std::unique_ptr<Codec> Codec::open(Compression compression) {
+  if (compression == Compression::zstd) return std::make_unique<ZstdReader>();
+  return std::make_unique<Inflater>();
 }
 
 std::string Decompressor::next(size_t count) {
@@ -72,7 +70,8 @@ std::string Decompressor::next(size_t count) {
       buffer_ = input_.peek(consumed_, kInputPiece);
       buffer_used_ = 0;
     }
-    const Step done = step(std::string_view(buffer_).substr(buffer_used_), &output[written], count - written);
+    const Codec::Step done =
+        codec_->step(std::string_view(buffer_).substr(buffer_used_), &output[written], count - written);
     if (done.read == 0 && done.written == 0 && !done.ended) reject("its compressed data is truncated");
     buffer_used_ += done.read;
     consumed_ += done.read;
@@ -87,9 +86,9 @@ std::string read_plain_or_gzipped(const Host& host, const std::string& path, siz
   const Bytes file(or_reject(host.open(path)));
   const bool is_gzip = file.starts_with("\x1f\x8b\x08");
   if (!is_gzip && file.size() <= limit) return file.read(0, file.size(), "the file");
-  const auto decompressor = Decompressor::open(Compression::deflate, file);
+  Decompressor decompressor(Compression::deflate, file);
   for (std::string content; is_gzip && content.size() <= limit;) {
-    const std::string more = decompressor->next(1 << 20);
+    const std::string more = decompressor.next(1 << 20);
     if (more.empty()) return content;
     content += more;
   }
@@ -97,9 +96,8 @@ std::string read_plain_or_gzipped(const Host& host, const std::string& path, siz
 }
 
 Bytes expanded(Compression compression, const Bytes& frame, uint64_t expanded_size) {
-  return Bytes(stream_source(expanded_size, [compression, frame]() -> Stream {
-    const std::shared_ptr<Decompressor> decompressor = Decompressor::open(compression, frame);
-    return [decompressor](size_t count) { return decompressor->next(count); };
+  return Bytes(stream_source(expanded_size, [=]() -> Stream {
+    return [decompressor = Decompressor(compression, frame)](size_t count) mutable { return decompressor.next(count); };
   }));
 }
 

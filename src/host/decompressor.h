@@ -6,28 +6,32 @@ namespace rocmcheck {
 
 enum class Compression : uint8_t { deflate, zstd };
 
-// Streams one compressed frame, reading no more of it than is asked for. Throws BadInput.
-class Decompressor {
+// Expands one compressed frame, piece by piece. Throws BadInput.
+class Codec {
  public:
-  // Deflate may be wrapped as zlib or as gzip.
-  static std::unique_ptr<Decompressor> open(Compression compression, Bytes input);
-  virtual ~Decompressor() = default;
-
-  // Fewer bytes than asked means that the frame has ended.
-  std::string next(size_t count);
-  uint64_t consumed() const { return consumed_; }
-
- protected:
   struct Step {
     size_t read = 0;
     size_t written = 0;
     bool ended = false;
   };
 
-  explicit Decompressor(Bytes input) : input_(std::move(input)) {}
+  // Deflate may be wrapped as zlib or as gzip.
+  static std::unique_ptr<Codec> open(Compression compression);
+  virtual ~Codec() = default;
   virtual Step step(std::string_view input, char* output, size_t room) = 0;
+};
+
+// Reads no more of a frame than is asked for. Throws BadInput.
+class Decompressor {
+ public:
+  Decompressor(Compression compression, Bytes input) : codec_(Codec::open(compression)), input_(std::move(input)) {}
+
+  // Fewer bytes than asked means that the frame has ended.
+  std::string next(size_t count);
+  uint64_t consumed() const { return consumed_; }
 
  private:
+  std::shared_ptr<Codec> codec_;
   Bytes input_;
   std::string buffer_;
   size_t buffer_used_ = 0;

@@ -5,6 +5,7 @@
 
 #include "base/paths.h"
 #include "base/result.h"
+#include "model/inventory.h"
 
 namespace rocmcheck {
 
@@ -52,6 +53,9 @@ class Host {
   // Both follow links on the way; only stat follows one at the end.
   virtual Result<FileInfo> stat(const std::string& path) const = 0;
   virtual Result<std::string> read_link(const std::string& path) const = 0;
+
+  // An image's files have streamed past, and their GPU code was listed then.
+  virtual std::optional<Inventory> ready_inventory(const std::string& /*path*/) const { return std::nullopt; }
 
   // Only a running machine answers these.
   virtual std::optional<Result<void>> open_device(const std::string& /*path*/) const { return std::nullopt; }

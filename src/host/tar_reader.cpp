@@ -18,7 +18,8 @@ std::string or_empty(const char* words) { return words == nullptr ? "" : words; 
 
 }  // namespace
 
-TarReader::TarReader(Chunks source) : source_(std::move(source)), archive_(archive_read_new(), archive_read_free) {
+TarReader::TarReader(Chunks source, std::function<uint64_t(uint64_t)> skip)
+    : source_(std::move(source)), skip_(std::move(skip)), archive_(archive_read_new(), archive_read_free) {
   archive_read_support_format_tar(archive_.get());
   archive_read_support_format_empty(archive_.get());
   const auto read = [](archive*, void* data, const void** buffer) -> la_ssize_t {
@@ -33,8 +34,14 @@ TarReader::TarReader(Chunks source) : source_(std::move(source)), archive_(archi
       return -1;
     }
   };
-  check(archive_read_open(archive_.get(), this, nullptr, read, nullptr));
+  const auto pass_over = [](archive*, void* data, la_int64_t count) -> la_int64_t {
+    const auto* self = static_cast<TarReader*>(data);
+    return self->skip_ ? static_cast<la_int64_t>(self->skip_(static_cast<uint64_t>(count))) : 0;
+  };
+  check(archive_read_open2(archive_.get(), this, nullptr, read, pass_over, nullptr));
 }
+
+uint64_t TarReader::offset() const { return static_cast<uint64_t>(archive_filter_bytes(archive_.get(), 0)); }
 
 // A warning is a name that the C locale cannot spell, and its bytes are kept.
 void TarReader::check(int status) {

@@ -24,12 +24,15 @@ struct TarEntry {
 // Reads an uncompressed tar stream once, front to back. Everything here throws BadInput.
 class TarReader {
  public:
-  explicit TarReader(Chunks source);
+  // `skip` passes over up to that many bytes without reading them, and says how many it did.
+  explicit TarReader(Chunks source, std::function<uint64_t(uint64_t)> skip = nullptr);
   TarReader(const TarReader&) = delete;
   TarReader& operator=(const TarReader&) = delete;
   ~TarReader() = default;
 
   std::optional<TarEntry> next_entry();
+  // Where the content of the entry just read starts.
+  uint64_t offset() const;
   // The next bytes of the current entry.
   std::string_view next_chunk();
   std::string rest_of_entry();
@@ -38,6 +41,7 @@ class TarReader {
   void check(int status);
 
   Chunks source_;
+  std::function<uint64_t(uint64_t)> skip_;
   std::exception_ptr source_failure_;
   std::unique_ptr<archive, int (*)(archive*)> archive_;
   uint64_t size_ = 0;

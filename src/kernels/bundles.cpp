@@ -87,20 +87,25 @@ CompressedHeader read_compressed_header(const Bytes& bundle) {
 
 // Version 1 does not state its length.
 uint64_t frame_length(Compression compression, const Bytes& frame, uint64_t expanded_size) {
-  const auto decompressor = Decompressor::open(compression, frame);
+  Decompressor decompressor(compression, frame);
   uint64_t produced = 0;
-  while (const size_t more = decompressor->next(1 << 18).size()) {
+  while (const size_t more = decompressor.next(1 << 18).size()) {
     if ((produced += more) > expanded_size) break;
   }
   if (produced != expanded_size) reject("corrupt: a bundle does not expand to the size that it states");
-  return decompressor->consumed();
+  return decompressor.consumed();
 }
 
 class BundleReader {
  public:
   BundleReader(const ScanOptions& options, Inventory& inventory) : options_(options), inventory_(inventory) {}
 
-  // Each returns the length of the bundle that starts `rest`.
+  // Gives the length of the bundle that starts `rest`.
+  uint64_t read(const Bytes& rest) {
+    return rest.starts_with(kCompressedMagic) ? read_compressed(rest) : read_plain(rest);
+  }
+
+ private:
   uint64_t read_plain(const Bytes& rest) {
     const EntryTable table = read_table(rest);
     add_bundle(inventory_, read_entries(rest, table));
@@ -119,7 +124,6 @@ class BundleReader {
                              : header.size + frame_length(header.compression, frame, header.expanded_size);
   }
 
- private:
   std::vector<BundleEntry> read_entries(const Bytes& bundle, const EntryTable& table) const {
     return mapped(table.devices, [&](const Entry& entry) { return read_entry(bundle, entry, options_); });
   }
@@ -156,8 +160,8 @@ uint64_t skip_zeros(const Bytes& bytes, uint64_t at) {
 
 }  // namespace
 
-bool starts_with_bundle(const Bytes& bytes) {
-  return bytes.starts_with(kPlainMagic) || bytes.starts_with(kCompressedMagic);
+bool starts_with_bundle(std::string_view head) {
+  return head.starts_with(kPlainMagic) || head.starts_with(kCompressedMagic);
 }
 
 uint64_t read_bundles(const Bytes& bytes, const ScanOptions& options, Inventory& inventory) {
@@ -168,8 +172,27 @@ uint64_t read_bundles(const Bytes& bytes, const ScanOptions& options, Inventory&
     longest_gap = std::max(longest_gap, start - end);
     if (start >= bytes.size()) return longest_gap;
     const Bytes rest = bytes.from(start, "a bundle");
-    end = start + (rest.starts_with(kCompressedMagic) ? reader.read_compressed(rest) : reader.read_plain(rest));
+    end = start + reader.read(rest);
   }
+}
+
+NotedBundles note_bundles(const Bytes& file) {
+  constexpr size_t kMostRuns = 1024;
+  const auto is_bundle_at = [&](uint64_t at) { return starts_with_bundle(file.peek(at, kPlainMagic.size())); };
+  const ScanOptions options;
+  NotedBundles runs;
+  for (uint64_t at = 0; at < file.size() && runs.size() < kMostRuns; at += kBundleAlignment - (at % kBundleAlignment)) {
+    if (!is_bundle_at(at)) continue;
+    BundleRun& run = runs.emplace_back(BundleRun{at, at});
+    for (BundleReader reader(options, run.inventory); is_bundle_at(at); at = skip_zeros(file, run.end)) {
+      run.longest_gap = std::max(run.longest_gap, at - run.end);
+      const auto length = parsing("", [&] { return reader.read(file.from(at, "a bundle")); });
+      if (!length) run.inventory.error = length.error().message;
+      if (!length) break;
+      run.end = at + *length;
+    }
+  }
+  return runs;
 }
 
 std::optional<TargetId> target_of_entry_id(std::string_view id) {

@@ -40,13 +40,15 @@ struct Reference {
 
 class Archive {
  public:
-  explicit Archive(Bytes file) : file_(std::move(file)) {
+  Archive(Bytes file, const ScanOptions& options) : file_(std::move(file)) {
     if (!file_.starts_with(kKpackMagic)) reject("not a kpack archive");
     const auto version = file_.get<uint32_t>(4, "the header");
     if (version != 1) reject("the kpack format version {} is unknown", version);
     const Bytes table = file_.from(file_.get<uint64_t>(8, "the header"), "the table of contents");
     contents_ = decode<Contents>(parse_messagepack(table.read(0, table.size(), "the table of contents")));
-    if (is_compressed()) locate_frames();
+    // Finding the frames means a read for each, all through the file.
+    if (is_compressed()) file_.slice(contents_.zstd_offset, contents_.zstd_size, "the compressed kernels");
+    if (is_compressed() && options.hostcall) locate_frames();
     for (const Blob& blob : contents_.blobs) file_.slice(blob.offset, blob.size, "a kernel");
   }
 
@@ -56,7 +58,8 @@ class Archive {
     const auto bundle = contents_.toc.find(key);
     if (bundle == contents_.toc.end() || !bundle->second.contains(target.str())) return std::nullopt;
     const PackedKernel& kernel = bundle->second.at(target.str());
-    if (kernel.ordinal >= contents_.blobs.size()) reject("corrupt: {} has no data", key);
+    if ((options.hostcall || !is_compressed()) && kernel.ordinal >= contents_.blobs.size())
+      reject("corrupt: {} has no data", key);
     BundleEntry entry{.code = {target}, .bytes = kernel.original_size};
     if (options.hostcall) {
       const Blob& blob = contents_.blobs[kernel.ordinal];
@@ -127,7 +130,7 @@ void add_packed_targets(const Archive& archive, const std::string& path, const s
 }  // namespace
 
 void read_kpack_archive(const Bytes& archive, const ScanOptions& options, Inventory& inventory) {
-  const Archive opened(archive);
+  const Archive opened(archive, options);
   for (const auto& [key, targets] : opened.contents().toc) {
     std::vector<BundleEntry> entries;
     for (const TargetId& target : opened.contents().gfx_arches) {
@@ -150,7 +153,7 @@ void follow_kpack_reference(const Host& host, const Bytes& reference, const Scan
     for (const auto& [path, named_for] : expand_search_path(host, search_path)) {
       if (!host.exists(path)) continue;
       const std::string real = host.real_path(path);
-      const auto archive = parsing(real, [&] { return Archive(Bytes(or_reject(host.open(real)))); });
+      const auto archive = parsing(real, [&] { return Archive(Bytes(or_reject(host.open(real))), options); });
       // The loader passes over an archive that it cannot read.
       if (!archive) inventory.notes.push_back(archive.error().message);
       if (archive) add_packed_targets(*archive, real, named_for, marker.kernel_name, options, inventory);

@@ -27,9 +27,9 @@ struct ImageFacts {
   std::map<std::string, size_t> removed;              // ROCm's libraries that a later layer deleted.
   std::map<std::string, std::string> variable_steps;  // The build step that last set each GPU variable.
   std::map<std::string, uint64_t> target_bytes;
-  std::string python_off_path;  // The Python that was judged, where PATH does not lead to it.
-  bool lists_targets = false;   // None were asked for, so the GPUs are the ones that it has code for.
-  ROCMCHECK_FIELDS(platform, layers, origins, removed, variable_steps, target_bytes, python_off_path, lists_targets)
+
+  bool lists_targets = false;  // None were asked for, so the GPUs are the ones that it has code for.
+  ROCMCHECK_FIELDS(platform, layers, origins, removed, variable_steps, target_bytes, lists_targets)
 };
 
 }  // namespace rocmcheck

@@ -38,7 +38,8 @@ struct Python {
   Strings site_folders;
   std::vector<Package> packages;  // Those that bear on ROCm.
   Strings amd_smi_libraries;
-  ROCMCHECK_FIELDS(executable, kind, prefix, site_folders, packages, amd_smi_libraries)
+  bool is_off_path = false;  // Found by its files, where PATH does not lead.
+  ROCMCHECK_FIELDS(executable, kind, prefix, site_folders, packages, amd_smi_libraries, is_off_path)
 };
 
 ROCMCHECK_ENUM(Flavour, rocm, cuda, cpu)

@@ -38,7 +38,7 @@ class ComponentScan {
     }
     add_rocblas();
     if (has_rocm_torch) add_optional_components();
-    for (const Extension& extension : extensions) add_with_code(extension.name, Role::extension, extension.libraries);
+    for (const Extension& extension : extensions) add_with_code(extension.name, extension.role, extension.libraries);
     return std::move(components_);
   }
 

@@ -9,6 +9,7 @@ namespace rocmcheck {
 struct Extension {
   std::string name;
   Strings libraries;
+  Role role = Role::extension;
 };
 
 // The installed Python packages that bring GPU code of their own.

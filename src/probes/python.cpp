@@ -171,6 +171,17 @@ Result<PythonChoice> inspect(const Host& host, const Process& process, const std
 
 }  // namespace
 
+PythonChoice python_of_site(const Host& host, const std::string& site) {
+  const std::string prefix = parent_of(parent_of(parent_of(site)));
+  Python python{.executable = path_in(prefix, "bin/python3"),
+                .kind = PythonKind::venv,
+                .prefix = prefix,
+                .site_folders = {site},
+                .is_off_path = true};
+  read_packages(host, python);
+  return {python, read_torch(host, python)};
+}
+
 Result<PythonChoice> find_python(const Host& host, const Process& process, const std::string& asked_for,
                                  const RunProgram& run) {
   if (!asked_for.empty()) {

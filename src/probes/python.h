@@ -18,4 +18,7 @@ struct PythonChoice {
 Result<PythonChoice> find_python(const Host& host, const Process& process, const std::string& asked_for,
                                  const RunProgram& run);
 
+// The PyTorch in that site-packages folder, with the interpreter that belongs to it.
+PythonChoice python_of_site(const Host& host, const std::string& site);
+
 }  // namespace rocmcheck

@@ -48,6 +48,12 @@ Result<void> choose_torch(const Host& host, const Facts& facts, const SoftwareSe
   if (!request.libtorch) {
     auto choice = find_python(host, facts.process, request.python, search.run);
     if (!choice) return failure(choice.error());
+    for (const auto& site : search.torch_sites) {
+      const PythonChoice other = python_of_site(host, site);
+      const bool is_better =
+          other.torch && (!choice->torch || (choice->python->is_off_path && other.torch->flavour == Flavour::rocm));
+      if (is_better) choice = other;
+    }
     software.python = choice->python;
     software.torch = choice->torch;
     if (software.torch || facts.process.pid) return {};
@@ -166,7 +172,11 @@ Result<Software> probe_software(const Host& host, const Facts& facts, const Soft
   const Environment& environment = facts.process.environment;
   Loader loader(host, environment);
   software.installs = find_installs(host, facts.process, software, loader.search_folders());
-  const auto extensions = find_extensions(host, software);
+  for (const auto& folder : search.runtime_folders) {
+    if (software.installs.empty()) software.installs.push_back(describe_install(host, folder, software.torch));
+  }
+  auto extensions = find_extensions(host, software);
+  if (!software.torch && !search.programs.empty()) extensions.push_back({"programs", search.programs, Role::required});
   resolve_stack(host, extensions, loader, software);
 
   const bool lacks_atomics =

@@ -7,6 +7,10 @@ namespace rocmcheck {
 struct SoftwareSearch {
   RunProgram run;
   std::string libtorch_executor;  // Empty where it cannot be used.
+  // What a walk over all files found, where one was made.
+  Strings torch_sites;
+  Strings runtime_folders;
+  Strings programs;  // With GPU code. They are judged where there is no PyTorch.
 };
 
 // Needs the request, the system, the process and the GPUs in `facts`.

@@ -8,7 +8,7 @@ namespace {
 
 constexpr std::string_view kMask = "***";
 // These hold what a program or the kernel said, which can be anything.
-const Strings kFreeText = {"output", "detail", "content", "error", "notes", "observations"};
+const Strings kFreeText = {"output", "detail", "content", "error", "notes", "observations", "step", "variable_steps"};
 
 bool is_name_letter(char letter) {
   return std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_' || letter == '-';
@@ -74,6 +74,9 @@ class Redactor {
  public:
   explicit Redactor(const Facts& facts)
       : host_(split(facts.system.host_name, '.').front()), full_host_(facts.system.host_name) {
+    // An image's users and folders are nobody's.
+    if (facts.image) return;
+    is_personal_ = true;
     const Process& process = facts.process;
     constexpr uint32_t kFirstPerson = 1000;
     if (process.uid >= kFirstPerson) users_.push_back(process.user);
@@ -88,13 +91,14 @@ class Redactor {
     if (json.is_string()) json = cleaned(json.get<std::string>(), is_free_text);
     if (!json.is_structured()) return;
     for (auto item = json.begin(); item != json.end(); ++item)
-      apply(*item, json.is_object() ? contains(kFreeText, item.key()) : is_free_text);
+      apply(*item, is_free_text || (json.is_object() && contains(kFreeText, item.key())));
   }
 
  private:
   std::string cleaned(std::string line, bool is_free_text) const {
     if (!is_free_text && !has_text(line, "/")) return line;
     line = is_free_text ? mask_secrets(line) : mask_url_credentials(line);
+    if (!is_personal_) return line;
     line = replace_where(line, home_, "$HOME",
                          [](char before, char after) { return !is_name_letter(before) && is_path_part('/', after); });
     const auto accepts = is_free_text ? is_whole_word : is_path_part;
@@ -121,6 +125,7 @@ class Redactor {
   std::string full_host_;
   std::string home_;
   Strings users_;
+  bool is_personal_ = false;
 };
 
 std::string pseudonym(int gpu) { return text("GPU-{:02x}{:014x}", gpu + 1, 0); }
@@ -145,8 +150,14 @@ std::string with_pseudonyms(const Facts& facts, const std::string& variable, con
 
 std::string mask_secrets(std::string_view said) {
   std::string masked = mask_assignments(mask_url_credentials(std::string(said)));
-  for (const char* lead : {"Bearer ", "Basic ", "--password ", "--token ", "--user ", "--api-key "})
-    masked = mask_after(masked, lead, " '\"\n", kMask, [](auto&&...) { return true; });
+  for (const char* lead :
+       {"Bearer ", "Basic ", "--password ", "--token ", "--user ", "--api-key ", "curl -u ", "login -p "})
+    masked = mask_after(masked, lead, " \n", kMask, [](auto&&...) { return true; });
+  // Tokens that give themselves away.
+  for (const char* lead : {"hf_", "ghp_", "github_pat_", "glpat-", "sk-", "AKIA"}) {
+    masked = mask_after(masked, lead, " '\"\n/.", kMask,
+                        [](const std::string&, size_t at, size_t end) { return end - at >= 16; });
+  }
   return masked;
 }
 

@@ -40,6 +40,7 @@ std::string ran_line(const Report& report) {
   }
   std::string line = text("Level {}: {} passed.", name_of(report.run.level),
                           count_of(static_cast<size_t>(report.summary.pass), "check"));
+  if (report.facts.image) return line + " Only the image's files and ENV were read.";
   if (names.empty()) return line + " No workload ran.";
   constexpr size_t kNamedDevices = 4;
   const std::string where =
@@ -103,6 +104,15 @@ Strings scope_lines(const Report& report) {
     add_once((entry != nullptr ? *entry : by_reason.emplace_back(finding.title, Strings{})).second, finding.id);
   }
   Strings said = {ran_line(report)};
+  if (const Finding* listed = first_with(report.findings, &Finding::id, "image.targets");
+      listed != nullptr && listed->status == Status::pass) {
+    said.push_back(text("{}. {}", listed->title,
+                        join(mapped(listed->evidence, [](const std::string& line) { return line + "."; }), " ")));
+  }
+  if (!report.target_bytes.empty()) {
+    const auto cost = [](const auto& entry) { return text("{} {}", entry.first, byte_size(entry.second)); };
+    said.push_back(text("GPU code by target, uncompressed: {}.", join(mapped(report.target_bytes, cost))));
+  }
   for (const auto& [reason, ids] : by_reason) said.push_back(text("Skipped {}: {}.", list_ids(ids), reason));
   return said;
 }
@@ -199,7 +209,7 @@ std::vector<FindingGroup> grouped_findings(const Report& report, Status least) {
 }
 
 std::string gpu_prefix(const Report& report, const std::vector<int>& gpus) {
-  if (gpus.empty() || report.gpus.size() < 2 || report.subject.kind == SubjectKind::image) return {};
+  if (gpus.empty() || report.gpus.size() < 2 || report.facts.image) return {};
   return text("GPU {}: ", number_ranges(gpus));
 }
 

@@ -10,6 +10,9 @@ target_compile_options(simulated_kernel PRIVATE -U_FORTIFY_SOURCE -fvisibility=h
 target_link_options(simulated_kernel PRIVATE -static-libstdc++ -static-libgcc -Wl,--exclude-libs,ALL)
 target_link_libraries(simulated_kernel PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 
+add_executable(list_image list_image.cpp)
+target_link_libraries(list_image PRIVATE rocmcheck_core)
+
 add_libtorch(libtorch_conda ${test_bed}/torch-conda)
 foreach(build libtorch libtorch_conda)
   if(TARGET ${build})

@@ -1,0 +1,106 @@
+#include <atomic>
+
+#include "catalog/targets.h"
+#include "checks/evaluate.h"
+#include "cli/config.h"
+#include "cli/console.h"
+#include "cli/diagnosis.h"
+#include "cli/output.h"
+#include "engine/build_report.h"
+#include "engine/inspect_image.h"
+#include "report/redaction.h"
+
+namespace rocmcheck {
+namespace {
+
+struct ImageSettings {
+  DiagnosisSettings diagnosis;
+  OutputSettings output;
+  ImageChoice choice;
+  std::vector<TargetId> targets;
+  Strings reports;
+};
+
+void take_targets(const std::string& given, std::vector<TargetId>& targets) {
+  for (const auto& name : split(given, ',')) add_once(targets, or_reject(target_named(name)));
+}
+
+void take_platform(const std::string& given, ImageChoice& choice) {
+  choice.platform = tokens(given, "/");
+  choice.platform_is_given = true;
+  if (choice.platform.size() < 2 || choice.platform.size() > 3) reject("\"{}\" is not like linux/amd64", given);
+}
+
+std::vector<TargetId> wanted_targets(const ImageSettings& settings) {
+  std::vector<TargetId> targets = settings.targets;
+  for (const auto& path : settings.reports) {
+    const Report report = read_report(path);
+    // An integrated GPU that the machine leaves idle is no reason to fail an image.
+    const auto used = filtered(report.gpus, [&](const GpuEntry& gpu) {
+      return gpu.target && first_with(report.findings, &Finding::gpu, gpu.index) != nullptr;
+    });
+    if (used.empty()) reject("--for {}: that report has no GPU of a known target", path);
+    for (const GpuEntry& gpu : used) add_once(targets, or_reject(target_named(gpu.target.value_or(""))));
+  }
+  return targets;
+}
+
+Image read_with_progress(const std::string& source, const ImageSettings& settings) {
+  constexpr uint64_t kShownEvery = 16 << 20;
+  constexpr uint64_t kBarWidth = 30;
+  ProgressDisplay display(std::min(settings.diagnosis.verbosity, 0));
+  std::atomic<uint64_t> read = 0;
+  std::atomic<uint64_t> expected = 0;
+  const auto on_read = [&](uint64_t bytes) {
+    const uint64_t done = read += bytes;
+    if (done / kShownEvery == (done - bytes) / kShownEvery) return;
+    const uint64_t total = expected;
+    display.show_activity(total < done ? text("Read {}", byte_size(done))
+                                       : text("[{:<{}}] {} of {}", std::string(done * kBarWidth / total, '#'),
+                                              kBarWidth, byte_size(done), byte_size(total)));
+  };
+  return or_reject(open_image(source, settings.choice, {on_read, [&](uint64_t bytes) { expected += bytes; }}));
+}
+
+int gate(const Strings& sources, const ImageSettings& settings) {
+  const DiagnosisSettings& diagnosis = settings.diagnosis;
+  if (sources.size() > 1) reject("image takes one source");
+  const std::string& source = sources.front();
+  check_outputs(settings.output);
+  or_reject(validate_selection(diagnosis.selection, Level::passive));
+  const auto targets = wanted_targets(settings);
+  catch_interrupts();
+  const Facts facts = or_reject(inspect_image(read_with_progress(source, settings), targets, diagnosis.request.python));
+  const bool is_reference = matches_any({"docker://*", "docker-daemon:*"}, source);
+  const std::string name = diagnosis.no_redact || is_reference ? source : file_name(trim(source, "/"));
+  const Report report = build_report(diagnosis.no_redact ? facts : redact(facts), diagnosis.selection,
+                                     {SubjectKind::image, diagnosis.label.empty() ? name : diagnosis.label});
+  deliver(report, settings.output, diagnosis.verbosity);
+  return exit_status(report, settings.output.fail_on);
+}
+
+}  // namespace
+
+Subcommand image_command() {
+  const auto settings = std::make_shared<ImageSettings>();
+  DiagnosisSettings& diagnosis = settings->diagnosis;
+  const Options own = {
+      {"--target",
+       "T[,T]",
+       "The GPUs that it must work on: gfx942, MI300X, \"RX 7900 XTX\"",
+       [settings](const auto& given) { take_targets(given, settings->targets); },
+       {},
+       true},
+      list_option("--for", "REPORT", "Take the targets from a machine's JSON report", settings->reports),
+      {"--platform", "OS/ARCH", "Which image of an index; default linux/amd64",
+       [settings](const auto& given) { take_platform(given, settings->choice); }},
+      text_option("--python", "PATH", "The Python in the image whose PyTorch is judged", diagnosis.request.python),
+      fail_on_option(settings->output),
+      config_option(diagnosis.selection, diagnosis.request)};
+  return {"image", "SOURCE", "Gate a container image; needs no GPU and no daemon",
+          joined({own, selection_options(diagnosis.selection), output_options(settings->output),
+                  privacy_options(diagnosis), verbosity_options(diagnosis.verbosity)}),
+          [settings](const Strings& sources) { return gate(sources, *settings); }};
+}
+
+}  // namespace rocmcheck

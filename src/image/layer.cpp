@@ -1,0 +1,83 @@
+#include "image/layer.h"
+
+#include "base/lists.h"
+#include "image/streams.h"
+
+namespace rocmcheck {
+namespace {
+
+constexpr size_t kMostEntries = 5'000'000;
+constexpr size_t kLongestPath = 4096;
+constexpr uint64_t kMostKeptBytes = 512 << 20;
+
+std::string clean_path(const std::string& path) {
+  if (path.size() > kLongestPath) reject("a path is longer than {} bytes", kLongestPath);
+  Strings parts = tokens(path, "/");
+  std::erase(parts, ".");
+  if (contains(parts, "..")) reject("the path {} leads out of the image", path);
+  std::string clean;
+  for (const auto& part : parts) clean.append("/").append(part);
+  return clean.empty() ? "/" : clean;
+}
+
+uint64_t kept_bytes(const LayerEntry& entry) {
+  uint64_t bytes = entry.path.size() + entry.link.size();
+  if (entry.digest) {
+    for (const auto& [offset, piece] : entry.digest->pieces) bytes += piece.size();
+  }
+  return bytes;
+}
+
+[[noreturn]] void refuse_bomb(uint64_t stored_size) {
+  reject("it expands {} to more than {}, like a decompression bomb", byte_size(stored_size),
+         byte_size(expansion_limit(stored_size)));
+}
+
+std::deque<LayerEntry> read_entries(const Chunks& tar, uint64_t stored_size) {
+  std::deque<LayerEntry> entries;
+  uint64_t announced = 0;
+  uint64_t kept = 0;
+  TarReader reader(tar);
+  const Chunks content = [&] { return reader.next_chunk(); };
+  while (auto entry = reader.next_entry()) {
+    if (entry->size > expansion_limit(stored_size) - announced) refuse_bomb(stored_size);
+    announced += entry->size;
+    entry->path = clean_path(entry->path);
+    if (entry->type == TarType::hard_link) entry->link = clean_path(entry->link);
+    auto digest = entry->type == TarType::file ? digest_file(*entry, content) : nullptr;
+    kept += kept_bytes(entries.emplace_back(LayerEntry{std::move(entry->path), std::move(entry->link),
+                                                       std::move(digest), entry->size, entry->mode, entry->type}));
+    if (entries.size() > kMostEntries || kept > kMostKeptBytes)
+      reject("it has more than {} files, or {} of names and metadata", kMostEntries, byte_size(kMostKeptBytes));
+  }
+  return entries;
+}
+
+}  // namespace
+
+uint64_t expansion_limit(uint64_t stored_size) {
+  constexpr uint64_t kAlwaysAllowed = 2ULL << 30U;
+  constexpr uint64_t kLargestRatio = 200;
+  return std::max(kAlwaysAllowed, std::min(stored_size, UINT64_MAX / kLargestRatio) * kLargestRatio);
+}
+
+Layer read_layer(Chunks blob, uint64_t stored_size) {
+  Sha256 stored;
+  Sha256 expanded;
+  uint64_t expanded_size = 0;
+  std::string head;
+  blob = peeked(std::move(blob), 4, head);
+  const bool is_plain = !is_compressed(head);
+  if (!is_plain) blob = watched(std::move(blob), [&](std::string_view chunk) { stored.add(chunk); });
+  // One thread decompresses while this one hashes and reads.
+  const Chunks tar = watched(read_ahead(decompressed(std::move(blob))), [&](std::string_view chunk) {
+    expanded.add(chunk);
+    if ((expanded_size += chunk.size()) > expansion_limit(stored_size)) refuse_bomb(stored_size);
+  });
+  auto entries = read_entries(tar, stored_size);
+  drain(tar);
+  return {"sha256:" + (is_plain ? expanded : stored).hex_digest(), "sha256:" + expanded.hex_digest(),
+          std::move(entries)};
+}
+
+}  // namespace rocmcheck

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "image/layer.h"
+
+// The places that an image can be read from. Everything here throws BadInput.
+namespace rocmcheck {
+
+// Told of stored bytes as they are read, from several threads, and of how many more there will be.
+struct ReadProgress {
+  std::function<void(uint64_t)> on_read = [](uint64_t) {};
+  std::function<void(uint64_t)> on_expected = [](uint64_t) {};
+};
+
+constexpr size_t kLargestDocument = 8 << 20;
+
+// Named as in an archive: "index.json", "blobs/sha256/...".
+class Store {
+ public:
+  virtual ~Store() = default;
+  virtual std::optional<std::string> document(const std::string& name) = 0;
+  // Where known before it is read.
+  virtual std::optional<uint64_t> size_of(const std::string& name) = 0;
+  // Null if it is missing. Several threads may call this.
+  virtual std::shared_ptr<const Layer> layer(const std::string& name, uint64_t stated_size) = 0;
+};
+
+std::unique_ptr<Store> folder_store(const std::string& folder, const ReadProgress& progress);
+// A tar file, compressed or not.
+std::unique_ptr<Store> archive_store(const std::string& path, const ReadProgress& progress);
+// An archive that can be read only once: every layer in it is read as it comes.
+std::unique_ptr<Store> stream_store(int descriptor, const ReadProgress& progress);
+// Any reference that skopeo knows, blob by blob and with no copy on disk.
+std::unique_ptr<Store> skopeo_store(const std::string& reference, const Strings& platform,
+                                    const ReadProgress& progress);
+
+Chunks counted(Chunks source, const ReadProgress& progress);
+
+}  // namespace rocmcheck
