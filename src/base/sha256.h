@@ -3,7 +3,7 @@
 #include <memory>
 #include <string>
 
-struct SHA256state_st;
+struct SHA256state_st;  // NOLINT(readability-identifier-naming): OpenSSL's.
 
 namespace rocmcheck {
 

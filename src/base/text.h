@@ -27,7 +27,7 @@ TextArgument<T> as_text_argument(const T& value) {
   if constexpr (HasText<T>) {
     return value.str();
   } else {
-    return value;
+    return value;  // NOLINT(bugprone-return-const-ref-from-parameter): used within the full expression.
   }
 }
 

@@ -78,13 +78,13 @@ Strings mishap_evidence(const Mishap& mishap) {
 }
 
 Fix change_variables(const Context& context, const EnvironmentChange& change, std::string summary) {
-  if (summary.empty()) summary = text("Run with {}.", change);
   if (context.facts.image) {
     const std::string removal =
         change.unset.empty() ? "" : text(" Take {} out of the image's ENV.", join(change.unset, " and "));
     const std::string flags = join(spell_change({.set = change.set}, Shell::docker), " ");
-    return {summary + removal + (flags.empty() ? "" : text(" On that GPU, start the container with {}.", flags))};
+    return {trim(summary + removal + (flags.empty() ? "" : text(" On that GPU, start the container with {}.", flags)))};
   }
+  if (summary.empty()) summary = text("Run with {}.", change);
   const Process& process = context.facts.process;
   if (!process.unit.empty() && !context.facts.system.container) return change_unit(process, change, summary);
   Fix fix{trim(summary + " " + where_to_keep(context, change))};

@@ -37,7 +37,9 @@ Cause kernel_parameter(const Context& context, const Gpu& /*gpu*/) {
   for (const auto& word : context.facts.system.kernel_parameters) {
     const bool blacklists = has_text(word, "blacklist=") && contains(tokens(word, "=,"), "amdgpu");
     // A blacklisted module that was then loaded by hand is not the cause.
-    if (word != "nomodeset" && word != "amdgpu.modeset=0" && !(blacklists && !context.facts.driver.loaded)) continue;
+    const bool is_cause =
+        word == "nomodeset" || word == "amdgpu.modeset=0" || (blacklists && !context.facts.driver.loaded);
+    if (!is_cause) continue;
     return fail("The kernel parameter {} keeps amdgpu from loading", word)
         .evidence("/proc/cmdline: {}", word)
         .fix(remove_kernel_parameter(context, word));

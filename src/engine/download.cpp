@@ -68,7 +68,7 @@ Result<std::string> download_dataset(const std::string& name, const std::string&
   if (source == nullptr)
     return failure("there is no data set \"{}\".{} There are: {}", name, suggestion(name, downloadable_datasets()),
                    join(downloadable_datasets()));
-  const std::string folder = path_in(cache, name);
+  std::string folder = path_in(cache, name);
   if (load_datasets(folder, 0)) return folder;
   if (const auto made = make_folders(cache); !made) return failure(made.error());
   const TemporaryFolder staging(cache);
@@ -85,7 +85,8 @@ Result<std::string> download_dataset(const std::string& name, const std::string&
     });
     if (!fetched) return failure(fetched.error());
   }
-  return replace_folder(unpacked, folder).map([&] { return folder; });
+  if (const auto moved = replace_folder(unpacked, folder); !moved) return failure(moved.error());
+  return folder;
 }
 
 }  // namespace rocmcheck

@@ -67,7 +67,8 @@ Json read_document(Store& store, const std::string& name, const std::string& dig
   return or_reject(parsing(name, [&] {
     const auto content = store.document(name);
     if (!content) reject("this blob is missing");
-    if (const std::string actual = "sha256:" + Sha256().add(*content).hex_digest(); !digest.empty() && actual != digest)
+    if (const std::string actual = "sha256:" + Sha256().add(*content).hex_digest();
+        !digest.empty() && store.keeps_digests() && actual != digest)
       reject("its digest is {}", actual);
     return parse_json(*content);
   }));

@@ -15,17 +15,17 @@ constexpr size_t kLayersAtOnce = 3;
 
 std::unique_ptr<Store> open_reference(const std::string& source, const ImageChoice& choice,
                                       const ReadProgress& progress) {
-  const std::string name = source.substr(source.find(':') + 1);
+  const bool is_remote = source.starts_with("docker://");
   const std::string engine = source.starts_with("docker-daemon:") ? "docker" : "podman";
-  // skopeo would first copy an image out of Docker's daemon.
-  const bool prefers_engine = engine == "docker" || !HelperProgram::is_installed("skopeo");
-  if (!source.starts_with("docker://") && prefers_engine && HelperProgram::is_installed(engine)) {
-    const HelperProgram saver({engine, "save", "--", name}, HelperProgram::Link::output_pipe);
-    return stream_store(saver.descriptor(), progress);
-  }
-  if (!HelperProgram::is_installed("skopeo"))
-    reject("reading it needs skopeo{}", source.starts_with("docker://") ? "" : " or " + engine);
-  return skopeo_store(source, choice.platform, progress);
+  // Only skopeo understands a store that is named in brackets.
+  const bool uses_engine = !is_remote && !has_text(source, ":[") && HelperProgram::is_installed(engine);
+  if (!uses_engine && !HelperProgram::is_installed("skopeo"))
+    reject("reading it needs skopeo{}", is_remote ? "" : " or " + engine);
+  if (is_remote) return skopeo_store(source, choice.platform, progress);
+  const HelperProgram saver(uses_engine ? Strings{engine, "save", "--", source.substr(source.find(':') + 1)}
+                                        : Strings{"skopeo", "copy", "--quiet", source, "docker-archive:/dev/stdout"},
+                            HelperProgram::Link::output_pipe);
+  return stream_store(saver.descriptor(), progress);
 }
 
 // Takes off a transport's prefix, and moves a tag after the path into `choice`.

@@ -15,8 +15,7 @@ Strings proxy_command(const std::string& reference, const Strings& platform) {
   command.emplace_back("experimental-image-proxy");
   // As in Docker, a registry on this machine needs no certificate.
   const std::string host = split(split(replace_all(reference, "docker://", ""), '/').front(), ':').front();
-  if (reference.starts_with("docker://") && (host == "localhost" || host == "127.0.0.1"))
-    command.emplace_back("--tls-verify=false");
+  if (host == "localhost" || host == "127.0.0.1") command.emplace_back("--tls-verify=false");
   return command;
 }
 
@@ -34,8 +33,10 @@ class SkopeoStore : public Store {
     const auto read = [](const Chunks& content) { return read_all(content, kLargestDocument); };
     if (name == "manifest.json") return stream("GetManifest", Json::array({image_}), read);
     if (!name.starts_with("blobs/")) return std::nullopt;
-    return stream("GetBlob", Json::array({image_, "sha256:" + file_name(name), -1}), read);
+    return stream("GetFullConfig", Json::array({image_}), read);
   }
+
+  bool keeps_digests() const override { return false; }
 
   std::optional<uint64_t> size_of(const std::string& /*name*/) override { return std::nullopt; }
 

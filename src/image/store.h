@@ -18,6 +18,8 @@ class Store {
  public:
   virtual ~Store() = default;
   virtual std::optional<std::string> document(const std::string& name) = 0;
+  // skopeo checks the documents itself, and hands them over rewritten.
+  virtual bool keeps_digests() const { return true; }
   // Where known before it is read.
   virtual std::optional<uint64_t> size_of(const std::string& name) = 0;
   // Null if it is missing. Several threads may call this.
@@ -29,7 +31,7 @@ std::unique_ptr<Store> folder_store(const std::string& folder, const ReadProgres
 std::unique_ptr<Store> archive_store(const std::string& path, const ReadProgress& progress);
 // An archive that can be read only once: every layer in it is read as it comes.
 std::unique_ptr<Store> stream_store(int descriptor, const ReadProgress& progress);
-// Any reference that skopeo knows, blob by blob and with no copy on disk.
+// A docker:// reference, blob by blob and with no copy on disk.
 std::unique_ptr<Store> skopeo_store(const std::string& reference, const Strings& platform,
                                     const ReadProgress& progress);
 

@@ -19,6 +19,10 @@ MANIFEST, INDEX = "application/vnd.oci.image.manifest.v1+json", "application/vnd
 class RootFolder(Software):
     """An image's files. Its libraries have real GPU code, and need only each other."""
 
+    def __init__(self, root):
+        super().__init__(root)
+        self.place("/usr/lib/libc.so.6", artifacts.library())
+
     def pytorch(self, *targets, rocm="6.3", rocblas=None):
         self.site = self.path(SITE)
         self.write("/opt/venv/pyvenv.cfg").place("/opt/venv/bin/python3", artifacts.library()).write(

@@ -109,9 +109,10 @@ def registry(tmp_path):
         server.kill()
 
 
-def test_a_registry_is_streamed_with_the_users_login_and_no_copy(built, gate, machine, registry, tmp_path):
+@pytest.mark.parametrize("manifest", ["oci", "v2s2"])
+def test_a_registry_is_streamed_with_the_users_login_and_no_copy(built, gate, machine, registry, tmp_path, manifest):
     reference = f"docker://{registry}/app:bad"
-    convert(built, "bad", reference, "--dest-tls-verify=false", "--dest-creds", "ci:hunter2", "--retry-times", "3")
+    convert(built, "bad", reference, "--dest-tls-verify=false", "--dest-creds", "ci:hunter2", "--format", manifest)
     refused = machine.env(PATH="/usr/bin", REGISTRY_AUTH_FILE=tmp_path / "auth.json", TMPDIR="/no/folder").run(
         "image", reference
     )
