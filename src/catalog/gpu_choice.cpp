@@ -7,6 +7,8 @@ namespace {
 
 // A container that is given some GPUs has the others' render nodes missing or denied.
 std::vector<int> fallback_gpus(const Facts& facts, const RuntimeView& as_given) {
+  const Filter* rocr = first_with(as_given.filters, &Filter::variable, kRocrFilter);
+  if (rocr != nullptr && !rocr->kept.empty()) return rocr->kept;
   if (!as_given.reachable.empty()) return as_given.reachable;
   return mapped(facts.gpus, &Gpu::index);
 }
@@ -50,6 +52,11 @@ std::vector<int> chosen_gpus(const Facts& facts, const RuntimeView& as_given) {
         &index < discrete && gpu.target && can_run_as(facts, gpu, *gpu.target, facts.process.environment);
     return !gpu.integrated || works_in_front;
   });
+}
+
+bool is_filtered_out(const Facts& facts, const RuntimeView& as_given, int gpu) {
+  const auto intended = intended_gpus(facts, as_given);
+  return !intended.empty() && !contains(intended, gpu);
 }
 
 std::optional<size_t> device_number(const Facts& facts, const RuntimeView& view, int gpu) {

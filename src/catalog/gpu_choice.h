@@ -13,6 +13,9 @@ std::vector<int> intended_gpus(const Facts& facts, const RuntimeView& as_given);
 // Where no GPU can be seen yet, all of them, so that every other cause is still found.
 std::vector<int> chosen_gpus(const Facts& facts, const RuntimeView& as_given);
 
+// Whether programs get other GPUs and not this one, which --gpu can still name.
+bool is_filtered_out(const Facts& facts, const RuntimeView& as_given, int gpu);
+
 // The best target that the GPU could run as without risk.
 std::optional<Substitute> soundest_target(const Facts& facts, const Gpu& gpu);
 

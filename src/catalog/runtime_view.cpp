@@ -114,6 +114,11 @@ std::optional<GfxTarget> RuntimeView::target_of(int gpu) const {
   return targets.contains(gpu) ? std::optional(targets.at(gpu)) : std::nullopt;
 }
 
+std::string RuntimeView::filter_for(const std::vector<int>& gpus) const {
+  const auto listed = filtered(gpus, [&](int gpu) { return contains(hsa, gpu); });
+  return join(mapped(listed, [&](int gpu) { return std::ranges::find(hsa, gpu) - hsa.begin(); }), ",");
+}
+
 RuntimeView predict_runtime(const Facts& facts, const Environment& environment) {
   RuntimeView view;
   view.devices_open = facts.system.wsl ? facts.system.wsl->has_device : facts.driver.kfd.access == Access::granted;

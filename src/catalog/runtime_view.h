@@ -33,6 +33,8 @@ struct RuntimeView {
 
   std::optional<size_t> hip_index(int gpu) const;
   std::optional<GfxTarget> target_of(int gpu) const;
+  // The value of HIP_VISIBLE_DEVICES that keeps those of these GPUs that HSA lists.
+  std::string filter_for(const std::vector<int>& gpus) const;
 };
 
 RuntimeView predict_runtime(const Facts& facts, const Environment& environment);

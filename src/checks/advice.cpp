@@ -50,7 +50,7 @@ std::string where_to_keep(const Context& context, const EnvironmentChange& chang
 }  // namespace
 
 std::string path_word(const std::string& path) {
-  for (const std::string variable : {"$HOME", "$USER"}) {
+  for (const std::string variable : {"$HOME", "$USER", "$HOSTNAME"}) {
     const size_t at = path.find(variable);
     if (at == std::string::npos) continue;
     const std::string after = path.substr(at + variable.size());

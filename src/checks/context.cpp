@@ -36,6 +36,14 @@ std::optional<GfxTarget> Context::real_target() const {
   return chosen.empty() ? std::nullopt : facts.gpu(chosen.front()).target;
 }
 
+bool Context::is_hidden_by_remedy(int gpu) const {
+  return facts.remedy.change.set.contains(kHipFilter) && !contains(remedied.hip, gpu);
+}
+
+std::optional<GfxTarget> Context::judged_target(int gpu) const {
+  return is_hidden_by_remedy(gpu) ? facts.gpu(gpu).target : remedied.target_of(gpu);
+}
+
 const DeviceRun* Context::run() const { return first_with(facts.measured.runs, &DeviceRun::gpu, subject); }
 
 const LogLine* Context::logged(std::string_view pattern) const {

@@ -26,6 +26,9 @@ struct Context {
   const PciDevice& device() const;
   // That of the subject, or else of the first chosen GPU.
   std::optional<GfxTarget> real_target() const;
+  bool is_hidden_by_remedy(int gpu) const;
+  // What the GPU's code is looked up by: its target under the remedy, or its own if the remedy only hides it.
+  std::optional<GfxTarget> judged_target(int gpu) const;
   const DeviceRun* run() const;
   const LogLine* logged(std::string_view pattern) const;
   bool has_kernel_parameter(std::string_view glob) const;

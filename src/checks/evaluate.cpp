@@ -151,8 +151,11 @@ void enforce_requirement(const Facts& facts, const std::string& glob, std::vecto
       fail_as_required(finding, "ran only on the CPU");
     }
   }
-  const Check* check = first_where(all_checks(), [&](const Check& one) { return matches_glob(glob, one.id); });
-  if (matched || check == nullptr) return;
+  // A glob such as workload.* does not ask for the full level, but one that reaches any other level asks for that.
+  const Check* check = first_where(all_checks(), [&](const Check& one) {
+    return matches_glob(glob, one.id) && (!matched || (one.level > facts.request.level && one.level < Level::full));
+  });
+  if (check == nullptr || first_with(findings, &Finding::id, check->id) != nullptr) return;
   const bool is_above = check->level > facts.request.level;
   findings.push_back({.id = check->id,
                       .title = is_above ? text("It belongs to --level {}", name_of(check->level))

@@ -50,7 +50,7 @@ Fix fix_for(const Context& context, const Component& component, GfxTarget target
   Fix fix = get_native_code(context);
   if (component.role == Role::speed) fix.summary.insert(0, "Results are not affected. For speed: ");
   const EnvironmentChange& remedy = context.facts.remedy.change;
-  if (remedy.set.contains(kHipFilter) && !contains(context.remedied.hip, context.gpu().index))
+  if (context.is_hidden_by_remedy(context.gpu().index))
     fix.summary += text(" Until then, hide this GPU from the others with {}.", remedy);
   return fix;
 }
@@ -95,7 +95,7 @@ Outcome judge(const Context& context, const Component& component, GfxTarget targ
 
 Outcome worst_among(const Context& context, const std::function<bool(const Component&)>& is_meant) {
   const int index = context.gpu().index;
-  const auto target = context.remedied.target_of(index);
+  const auto target = context.judged_target(index);
   std::optional<Outcome> worst;
   for (const Component& component : context.software.components) {
     if (!is_meant(component)) continue;
@@ -120,7 +120,7 @@ Outcome check_components(const Context& context, Role role) {
 }
 
 Outcome check_runtime_target(const Context& context) {
-  const auto target = context.remedied.target_of(context.gpu().index);
+  const auto target = context.judged_target(context.gpu().index);
   const auto& rocm = context.software.stack.rocm;
   if (const auto& node = context.gpu().node; !target && node && !node->denied) {
     return warn("The driver does not say what this GPU is, so ROCm will probably pass over it")

@@ -27,9 +27,8 @@ std::vector<Pose> poses_of(const Context& context) {
 
 bool works_remedied(const Context& context, const Gpu& gpu) {
   const auto target = context.remedied.target_of(gpu.index);
-  const bool is_hidden =
-      context.facts.remedy.change.set.contains(kHipFilter) && !contains(context.remedied.hip, gpu.index);
-  return target && !is_hidden && can_run_as(context.facts, gpu, *target, context.remedied_environment);
+  return target && !context.is_hidden_by_remedy(gpu.index) &&
+         can_run_as(context.facts, gpu, *target, context.remedied_environment);
 }
 
 bool any_works_remedied(const Context& context) {
@@ -54,9 +53,9 @@ Outcome with_correction(const Context& context, Outcome found, const std::string
   Fix fix = change_variables(context, remedy.empty() ? EnvironmentChange{.unset = {variable}} : remedy);
   const bool is_enough = context.chosen.empty() || any_works_remedied(context);
   if (!is_enough) {
-    const auto sound = soundest_target(context.facts, context.facts.gpu(context.chosen.front()));
+    const auto& withheld = context.facts.remedy.withheld;
+    if (withheld && !withheld->set.empty()) return found.fix(change_variables(context, *withheld));
     const Fix native = get_native_code(context);
-    if (sound) return found.fix(change_variables(context, {.set = {{variable, sound->target.override_value()}}}));
     fix.summary += " " + native.summary;
     append(fix.commands, native.commands);
   }
@@ -111,12 +110,9 @@ std::optional<Outcome> questionable(const Context& context, const Pose& pose, bo
   const Strings evidence = variable_evidence(context, pose.variable);
   const auto best = soundest_target(context.facts, gpu);
   if (!contains(context.chosen, gpu.index)) {
-    if (pose.rating.is_sound()) return std::nullopt;
-    const std::string others = join(
-        mapped(
-            filtered(context.chosen, [&](int index) { return contains(context.as_given.hsa, index); }),
-            [&](int index) { return std::ranges::find(context.as_given.hsa, index) - context.as_given.hsa.begin(); }),
-        ",");
+    const std::string others = context.as_given.filter_for(
+        filtered(context.chosen, [&](int index) { return contains(context.as_given.hip, index); }));
+    if (pose.rating.is_sound() || others.empty()) return std::nullopt;
     return warn("{} also hits {}", pose.variable, gpu)
         .evidence("For that GPU it is {}", pose.rating)
         .evidence_lines(evidence)
@@ -199,7 +195,9 @@ Outcome check_override_value(const Context& context) {
     if (const auto found = unusable(context, pose)) return *found;
   }
   const bool is_needed = std::ranges::any_of(poses, [&](const Pose& pose) {
-    return contains(context.chosen, pose.gpu->index) &&
+    const bool is_used = contains(context.chosen, pose.gpu->index) ||
+                         (context.as_given.hip_index(pose.gpu->index) == 0U && pose.rating.is_sound());
+    return is_used &&
            !can_run_as(context.facts, *pose.gpu, pose.gpu->target.value_or(pose.target), context.environment);
   });
   for (const Pose& pose : poses) {
@@ -216,6 +214,8 @@ Outcome check_override_needed(const Context& context) {
   if (!gpu.target || !given) return skip("The GPU's target is not known");
   if (first_with(context.software.components, &Component::role, Role::required) == nullptr)
     return skip("No GPU code is installed to judge by");
+  if (contains(context.as_given.reachable, gpu.index) && is_filtered_out(context.facts, context.as_given, gpu.index))
+    return left_to("visibility.filter").blocks(true);
   const Outcome own_value = check_override_value(context);
   if (own_value.finding.status == Status::fail) return left_to("override.value");
   if (can_run_as(context.facts, gpu, *given, context.environment)) {
@@ -234,9 +234,9 @@ Outcome check_override_needed(const Context& context) {
   const auto sound = soundest_target(context.facts, gpu);
   if (!sound) return skip("No sound override exists for {}", *gpu.target);
   Outcome failed = needs_override(context, *gpu.target, sound->target);
-  if (context.facts.request.override_ == OverrideMode::off) {
+  if (remedy.withheld && !overrides_in(remedy.withheld->set).empty()) {
     return failed.evidence("It was not tried, because of --override off")
-        .fix(change_variables(context, {.set = {{kOverrideVariable, sound->target.override_value()}}}));
+        .fix(change_variables(context, *remedy.withheld));
   }
   return failed.evidence("The override would hit the other GPUs too: only ROCm 6.3 and later can give it to one")
       .fix(change_variables(context, remedy.change, "Hide this GPU, or use a PyTorch for ROCm 6.3 or later."));

@@ -26,10 +26,6 @@ Outcome hides_all(const Context& context, const Filter& culprit) {
                        text("Remove it, or use numbers from 0 to {}.", std::max<size_t>(culprit.offered, 1) - 1)));
 }
 
-std::string positions_of(const RuntimeView& view, const std::vector<int>& gpus) {
-  return join(mapped(gpus, [&](int gpu) { return std::ranges::find(view.hsa, gpu) - view.hsa.begin(); }), ",");
-}
-
 bool has_ray(const Context& context) {
   return context.software.python && first_with(context.software.python->packages, &Package::name, "ray") != nullptr;
 }
@@ -63,7 +59,7 @@ Outcome check_visibility_filter(const Context& context) {
   if (has_ray(context) && view.filters.front().variable == kRocrFilter) {
     RuntimeView unfiltered{.hsa = view.reachable};
     return with_filters(context, warn("Some releases of Ray refuse to start while {} is set", kRocrFilter))
-        .fix(change_variables(context, {{{kHipFilter, positions_of(unfiltered, intended)}}, {kRocrFilter}}));
+        .fix(change_variables(context, {{{kHipFilter, unfiltered.filter_for(intended)}}, {kRocrFilter}}));
   }
   return with_filters(context, pass("Programs see GPU {}", join(intended)));
 }
@@ -71,17 +67,17 @@ Outcome check_visibility_filter(const Context& context) {
 Outcome check_integrated_gpu(const Context& context) {
   const Facts& facts = context.facts;
   const std::vector<int>& visible = context.as_given.hip;
-  const auto discrete = filtered(visible, [&](int gpu) { return !facts.gpu(gpu).integrated; });
+  const auto discrete =
+      filtered(visible, [&](int gpu) { return !facts.gpu(gpu).integrated && !context.is_hidden_by_remedy(gpu); });
   const int* index = first_where(visible, [&](int gpu) { return facts.gpu(gpu).integrated; });
   if (index == nullptr || discrete.empty() || contains(facts.request.gpus, *index)) return not_applicable();
   const Gpu& integrated = facts.gpu(*index);
   const GfxTarget target = context.as_given.target_of(*index).value_or(GfxTarget{});
   const bool has_code = can_run_as(facts, integrated, target, context.environment);
-  const bool is_hidden = facts.remedy.change.set.contains(kHipFilter) && !contains(context.remedied.hip, *index);
+  const bool is_hidden = context.is_hidden_by_remedy(*index);
   const Fix hide = change_variables(
       context,
-      is_hidden ? facts.remedy.change
-                : EnvironmentChange{.set = {{kHipFilter, positions_of(context.as_given, discrete)}}},
+      is_hidden ? facts.remedy.change : EnvironmentChange{.set = {{kHipFilter, context.as_given.filter_for(discrete)}}},
       "Hide it. If programs still trip over it, disable it in the firmware settings; do not unbind its driver.");
   const std::string order =
       text("The devices are, in order: {}", join(mapped(visible, [&](int gpu) { return facts.gpu(gpu).str(); })));

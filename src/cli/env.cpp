@@ -1,9 +1,10 @@
+#include "checks/evaluate.h"
 #include "cli/config.h"
 #include "cli/console.h"
 #include "cli/diagnosis.h"
 #include "cli/output.h"
 #include "model/shell.h"
-#include "report/wording.h"
+#include "remedy/proposals.h"
 
 // `env` prints the variables that `exec` applies.
 namespace rocmcheck {
@@ -28,14 +29,21 @@ Options shared_options(DiagnosisSettings& settings) {
 
 EnvironmentChange change_in(const Report& report) { return {report.environment.set, report.environment.unset}; }
 
-// Says on standard error what the variables do not mend.
-void mention_failures(const Report& report, int verbosity) {
-  const bool has_change = !change_in(report).empty();
-  for (const FindingGroup& group : grouped_findings(report, Status::error)) {
-    const bool is_mended = has_change && matches_any({"override.*", "visibility.integrated"}, group.finding->id);
-    if (verbosity >= 0 && !is_mended)
-      say(text("{}: {}. Run rocmcheck for the fix.", group.finding->id, group.finding->title));
-  }
+// What a second run would still find: its files are judged anew, and a fault stays unless it was cured.
+std::vector<Finding> unmended_failures(const Report& report, const Selection& selection) {
+  Facts after = report.facts;
+  after.process.environment = change_in(report).applied_to(after.process.environment);
+  after.remedy = first_remedy(after);
+  if (report.facts.remedy.cure && report.facts.remedy.cure->found) after.measured = {};
+  return filtered(evaluate_checks(after, selection, false).findings,
+                  [](const Finding& finding) { return finding.status >= Status::error && !finding.waiver; });
+}
+
+void mention_failures(const Report& report, const DiagnosisSettings& settings) {
+  Strings said;
+  for (const Finding& finding : unmended_failures(report, settings.selection))
+    add_once(said, text("{}: {}. Run rocmcheck for the fix.", finding.id, finding.title));
+  for (const auto& line : settings.verbosity >= 0 ? said : Strings{}) say(line);
 }
 
 }  // namespace
@@ -48,7 +56,10 @@ Subcommand env_command() {
     if (!report.run.complete) return kExitInterrupted;
     const Strings spelled = spell_change(change_in(report), *shell);
     if (!spelled.empty()) print(join(spelled, *shell == Shell::docker ? " " : "\n") + "\n");
-    mention_failures(report, settings->verbosity);
+    if (*shell == Shell::docker && !report.environment.unset.empty())
+      say(text("keep {} out of the container; Docker has no option for that.",
+               join(report.environment.unset, " and ")));
+    mention_failures(report, *settings);
     const auto& cure = report.facts.remedy.cure;
     const bool is_disproved = cure && !cure->found;
     return spelled.empty() || is_disproved ? exit_status(report, FailOn::fail) : 0;
@@ -64,7 +75,7 @@ Subcommand exec_command() {
   const auto run = [settings](const Strings& command) {
     const Report report = diagnose(*settings);
     if (was_interrupted()) return kExitInterrupted;
-    mention_failures(report, settings->verbosity);
+    mention_failures(report, *settings);
     // The command takes this process's place, so signals and the exit status need no passing on.
     release_interrupts();
     const Error error = replace_process(command, change_in(report).applied_to(current_environment()));

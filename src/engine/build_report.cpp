@@ -14,7 +14,7 @@ GpuEntry describe_gpu(const Context& context, const Gpu& gpu) {
                  .pci = gpu.pci,
                  .partition = gpu.partition,
                  .target = spelled(gpu.target),
-                 .effective_target = spelled(context.remedied.target_of(gpu.index))};
+                 .effective_target = spelled(context.judged_target(gpu.index))};
   const auto number = device_number(context.facts, context.remedied, gpu.index);
   if (number && context.remedied.devices_open) entry.torch_device = text("cuda:{}", *number);
   entry.memory_bytes = gpu.memory_bytes();
@@ -38,7 +38,7 @@ std::vector<CoverageEntry> coverage_table(const Context& context) {
   std::vector<CoverageEntry> table;
   std::vector<GfxTarget> done;
   for (const int index : context.chosen) {
-    const auto target = context.remedied.target_of(index);
+    const auto target = context.judged_target(index);
     if (!target || contains(done, *target)) continue;
     done.push_back(*target);
     const LoaderDevice device =

@@ -26,7 +26,7 @@ Result<Facts> with_software(const Host& host, Facts facts, const SoftwareSearch&
   auto software = probe_software(host, facts, search);
   if (!software) return failure(software.error());
   facts.software = std::move(*software);
-  facts.remedy.change = propose_environments(facts).front();
+  facts.remedy = first_remedy(facts);
   return facts;
 }
 

@@ -115,7 +115,7 @@ Result<Facts> inspect_image(const Image& image, const std::vector<TargetId>& tar
   for (const TargetId& target : targets.empty() ? supported_targets(facts) : targets)
     facts.gpus.push_back(gpu_of(target, facts.gpus.size()));
   // Each target stands for another machine, so only a single one has one environment to propose.
-  if (facts.gpus.size() == 1) facts.remedy.change = propose_environments(facts).front();
+  if (facts.gpus.size() == 1) facts.remedy = first_remedy(facts);
   if (image.layered) note_origins(image, facts, about);
   facts.complete = !was_interrupted();
   return facts;

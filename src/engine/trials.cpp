@@ -73,7 +73,7 @@ class Trials {
 
   void run() {
     auto proposals = propose_environments(facts_);
-    facts_.remedy.change = proposals.front();
+    facts_.remedy = first_remedy(facts_);
     proposals.erase(proposals.begin());
     stages_.measure(facts_);
     // The verdict is about the user's own environment, so where that was tested, any other is a cure.

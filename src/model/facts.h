@@ -41,7 +41,8 @@ struct Remedy {
   EnvironmentChange change;
   std::vector<Trial> alternatives;  // Rejected, or left untried.
   std::optional<Cure> cure;
-  ROCMCHECK_FIELDS(change, alternatives, cure)
+  std::optional<EnvironmentChange> withheld;  // What would have been tried without --override off.
+  ROCMCHECK_FIELDS(change, alternatives, cure, withheld)
 };
 
 // All that the checks know. A capture is this, saved.

@@ -33,8 +33,8 @@ std::string spell_unset(const std::string& name, Shell shell) {
     case Shell::dotenv:
       return text("# Remove {}: an empty value is not the same.", printable(name));
     case Shell::docker:
-      // Without a value Docker copies the caller's, and removes the image's only if the caller has none.
-      return "-e " + shell_quote(name);
+      // Docker has no option for it: a bare name would copy the caller's value.
+      return {};
     case Shell::systemd:
       break;
   }
@@ -51,6 +51,7 @@ Strings spell_change(const EnvironmentChange& change, Shell shell) {
   Strings spelled;
   for (const auto& name : change.unset) spelled.push_back(spell_unset(name, shell));
   for (const auto& [name, value] : change.set) spelled.push_back(spell_set(name, value, shell));
+  std::erase(spelled, "");
   return spelled;
 }
 

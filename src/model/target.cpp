@@ -31,10 +31,10 @@ std::optional<GfxTarget> GfxTarget::from_kfd(uint64_t version) {
 std::optional<GfxTarget> GfxTarget::from_override(const std::string& value) {
   GfxTarget target;
   char trailing = 0;
+  auto& [major, minor, stepping] = target;
   // NOLINTNEXTLINE(bugprone-unchecked-string-to-number-conversion): the runtime uses sscanf, quirks and all.
-  const int fields =
-      std::sscanf(value.c_str(), "%u.%u.%u%c", &target.major, &target.minor, &target.stepping, &trailing);
-  if (fields != 3 || target.major > 63 || target.minor > 255 || target.stepping > 255) return std::nullopt;
+  const int fields = std::sscanf(value.c_str(), "%u.%u.%u%c", &major, &minor, &stepping, &trailing);
+  if (fields != 3 || major > 63 || minor > 255 || stepping > 255) return std::nullopt;
   return target;
 }
 

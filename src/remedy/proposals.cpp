@@ -16,7 +16,8 @@ class Planner {
         environment_(facts.process.environment),
         as_given_(predict_runtime(facts, environment_)),
         intended_(intended_gpus(facts, as_given_)),
-        chosen_(chosen_gpus(facts, as_given_)) {}
+        chosen_(filtered(chosen_gpus(facts, as_given_),
+                         [&](int gpu) { return intended_.empty() || contains(intended_, gpu); })) {}
 
   std::vector<EnvironmentChange> proposals() const {
     std::map<int, std::vector<GfxTarget>> options;
@@ -77,9 +78,15 @@ class Planner {
            std::ranges::all_of(options, [](const auto& entry) { return entry.second.empty(); });
   }
 
-  // An integrated GPU that cannot work, and that programs would take as their first device.
+  // An integrated GPU that has no code of its own, and that programs would take as their first device.
+  bool has_idle_leader() const {
+    if (intended_.empty() || contains(chosen_, intended_.front())) return false;
+    const Gpu& first = facts_.gpu(intended_.front());
+    return first.integrated && !can_run_as(facts_, first, first.target.value_or(GfxTarget{}), environment_);
+  }
+
   bool is_in_the_way() const {
-    if (intended_.empty() || !facts_.request.gpus.empty() || contains(chosen_, intended_.front())) return false;
+    if (!has_idle_leader()) return false;
     const Gpu& first = facts_.gpu(intended_.front());
     return !works_as_given(first) || !may_launch(first, as_given_.target_of(first.index).value_or(GfxTarget{}));
   }
@@ -109,14 +116,14 @@ class Planner {
     const auto* posing = first_where(assignment, [&](const auto& entry) { return poses(entry); });
     if (posing == nullptr) return;
     const auto has_number = [&](const auto& entry) { return as_given_.node_numbers.contains(entry.first); };
-    if (suits_all(posing->second, assignment, visible)) {
+    if (suits_all(posing->second, assignment, intended_.empty() ? chosen_ : visible)) {
       change.set[kOverrideVariable] = posing->second.override_value();
     } else if (has_per_node_override(facts_) && std::ranges::all_of(assignment, has_number)) {
       for (const auto& entry : assignment) {
         if (poses(entry))
           change.set[per_node_variable(as_given_.node_numbers.at(entry.first))] = entry.second.override_value();
       }
-    } else {
+    } else if (!intended_.empty()) {
       settle_on_one(assignment, visible, change);
     }
   }
@@ -126,15 +133,14 @@ class Planner {
     const RuntimeView view = predict_runtime(facts_, change.applied_to(environment_));
     const auto kept = filtered(visible, [&](int gpu) { return contains(view.hsa, gpu); });
     if (view.hip == kept || (kept.empty() && !visible.empty())) return;
-    const auto position = [&](int gpu) { return std::ranges::find(view.hsa, gpu) - view.hsa.begin(); };
-    change.set[kHipFilter] = join(mapped(kept, position), ",");
+    change.set[kHipFilter] = view.filter_for(kept);
   }
 
   EnvironmentChange realise(Assignment assignment, bool hide_idle) const {
     EnvironmentChange change{.unset = mapped(overrides_in(environment_), &Environment::value_type::first)};
     std::vector<int> visible = intended_;
     const bool any_works = std::ranges::any_of(visible, [&](int gpu) { return assignment.contains(gpu); });
-    if (any_works && is_in_the_way()) visible.erase(visible.begin());
+    if (any_works && has_idle_leader()) visible.erase(visible.begin());
     std::erase_if(visible, [&](int gpu) {
       return any_works && !assignment.contains(gpu) && (hide_idle || contains(chosen_, gpu));
     });
@@ -160,6 +166,15 @@ class Planner {
 std::vector<EnvironmentChange> propose_environments(const Facts& facts) {
   if (!facts.request.expects_amd_gpu() || facts.gpus.empty()) return {{}};
   return Planner(facts).proposals();
+}
+
+Remedy first_remedy(const Facts& facts) {
+  Remedy remedy{propose_environments(facts).front()};
+  if (facts.request.override_ != OverrideMode::off) return remedy;
+  Facts permitted = facts;
+  permitted.request.override_ = OverrideMode::auto_;
+  remedy.withheld = propose_environments(permitted).front();
+  return remedy;
 }
 
 }  // namespace rocmcheck

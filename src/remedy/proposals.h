@@ -8,4 +8,7 @@ namespace rocmcheck {
 // environment is fit to be tested.
 std::vector<EnvironmentChange> propose_environments(const Facts& facts);
 
+// The first of those, before anything is tried.
+Remedy first_remedy(const Facts& facts);
+
 }  // namespace rocmcheck

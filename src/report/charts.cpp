@@ -16,8 +16,8 @@ class Curves {
   Curves(const std::vector<double>& on_cpu, const std::vector<double>& on_gpu, bool is_share)
       : is_share_(is_share), steps_(std::max(on_cpu.size(), on_gpu.size())) {
     if (is_share) return;
-    low_ = INFINITY;
-    high_ = -INFINITY;
+    low_ = HUGE_VAL;
+    high_ = -HUGE_VAL;
     for (const auto* curve : {&on_cpu, &on_gpu}) {
       for (const double value : *curve) {
         if (!std::isfinite(value)) continue;
@@ -89,7 +89,7 @@ std::string curves_svg(const std::vector<double>& on_cpu, const std::vector<doub
 
 double share_of_bound(const OperatorResult& result) {
   const double share = result.error / result.tolerance;
-  if (result.grade == Grade::wrong && !(share > 1)) return INFINITY;
+  if (result.grade == Grade::wrong && !(share > 1)) return HUGE_VAL;
   return std::isfinite(share) || result.grade == Grade::wrong ? share : 0;
 }
 

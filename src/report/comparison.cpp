@@ -1,5 +1,8 @@
 #include "report/comparison.h"
 
+#include <cmath>
+#include <span>
+
 #include "base/lists.h"
 #include "report/wording.h"
 

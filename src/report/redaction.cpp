@@ -27,7 +27,9 @@ std::string replace_where(const std::string& line, const std::string& from, std:
   return replaced.append(line, done);
 }
 
-bool is_whole_word(char before, char after) { return !is_name_letter(before) && !is_name_letter(after); }
+bool stands_apart(char before, char after) {
+  return std::isalnum(static_cast<unsigned char>(before)) == 0 && std::isalnum(static_cast<unsigned char>(after)) == 0;
+}
 bool is_path_part(char before, char after) { return before == '/' && !is_name_letter(after) && after != '.'; }
 
 // Replaces what follows each `start`, up to the first of `enders`, where `accepts` agrees.
@@ -101,11 +103,11 @@ class Redactor {
     if (!is_personal_) return line;
     line = replace_where(line, home_, "$HOME",
                          [](char before, char after) { return !is_name_letter(before) && is_path_part('/', after); });
-    const auto accepts = is_free_text ? is_whole_word : is_path_part;
-    for (const auto& user : users_) line = replace_where(line, user, "$USER", accepts);
+
+    for (const auto& user : users_)
+      line = replace_where(line, user, "$USER", is_telling(user) ? stands_apart : is_path_part);
     for (const auto& host : {full_host_, host_})
-      line = replace_where(line, host, "$HOSTNAME",
-                           [&](char before, char after) { return accepts(before, after) && is_telling(host); });
+      line = is_telling(host) ? replace_where(line, host, "$HOSTNAME", stands_apart) : line;
     for (const char* homes : {"/home/", "/Users/"}) {
       line = mask_after(line, homes, "/:'\" \n", "someone",
                         [](const std::string& all, size_t at, size_t) { return all[at] != '$'; });
@@ -114,11 +116,13 @@ class Redactor {
                       [&](const std::string&, size_t at, size_t end) { return is_free_text && end - at >= 8; });
   }
 
-  // A host named like a standard folder would spoil every path, and tells nothing.
-  static bool is_telling(const std::string& host) {
-    return !contains(Strings{"localhost", "rocm", "torch", "gpu", "amd", "amdgpu", "python", "ollama", "conda", "dev",
-                             "sys", "usr", "lib", "opt", "home"},
-                     host);
+  // A name that is also a standard folder's would spoil every path, and tells nothing.
+  static bool is_telling(const std::string& name) {
+    return !contains(Strings{"localhost", "rocm", "torch",  "gpu",    "amd",  "amdgpu",  "python", "ollama", "conda",
+                             "dev",       "sys",  "usr",    "lib",    "opt",  "home",    "kfd",    "node",   "nodes",
+                             "linux",     "site", "render", "docker", "user", "library", "device"},
+                     name) &&
+           name.size() > 2;
   }
 
   std::string host_;

@@ -17,9 +17,9 @@ Json message(const Strings& said) {
 
 std::string uri_of(const std::string& name) {
   std::string uri;
-  for (const unsigned char letter : name.empty() ? "machine" : name) {
-    uri += std::isalnum(letter) != 0 || letter == '.' || letter == '-' ? std::string(1, static_cast<char>(letter))
-                                                                       : text("%{:02X}", letter);
+  for (const char letter : name.empty() ? "machine" : name) {
+    const auto byte = static_cast<unsigned char>(letter);
+    uri += std::isalnum(byte) != 0 || letter == '.' || letter == '-' ? std::string(1, letter) : text("%{:02X}", byte);
   }
   return uri;
 }

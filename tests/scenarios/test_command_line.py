@@ -71,6 +71,7 @@ def test_only_pulls_in_prerequisites_and_skip_is_visible(desktop):
 def test_a_required_check_must_have_run(desktop):
     desktop.env(**{OVERRIDE: "10.3.0"}).passive("--require", "kernels.*").is_healthy()
     desktop.passive("--require", "workload.*").fails_only("workload.linear", "--level standard")
+    desktop.passive("--require", "*kernel*").fails_only("runtime.kernel", "--level runtime")
     desktop.passive("--require", "gpu.support").fails_only("gpu.support", "did not pass")
 
 

@@ -14,8 +14,8 @@ from bed.stacks import TEST_BED
 
 @pytest.fixture(scope="module")
 def built(tmp_path_factory):
-    if os.geteuid() != 0:
-        pytest.skip("buildah mounts an image's files only for root")
+    if os.geteuid() != 0 or subprocess.run(["unshare", "--mount", "true"]).returncode != 0:
+        pytest.skip("buildah needs root and a mount namespace")
     return images.buildah_image(tmp_path_factory.mktemp("buildah"))
 
 

@@ -50,7 +50,7 @@ constexpr std::array kReplaced = {"/sys",
 std::string redirected(const char* given) {
   std::string path = given == nullptr ? "" : given;
   if (root().empty() || !path.starts_with('/') || path.starts_with("/sys/devices/system")) return path;
-  const std::string inside = root() + path;
+  std::string inside = root() + path;
   const auto is_under = [&](const char* start) { return path.starts_with(start); };
   if (std::ranges::any_of(kReplaced, is_under)) return inside;
   const int saved = errno;

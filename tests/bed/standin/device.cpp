@@ -159,7 +159,7 @@ const at::Tensor& resize(const at::Tensor& tensor, c10::IntArrayRef sizes, Optio
     tensor.unsafeGetTensorImpl()->set_sizes_contiguous(sizes);
   }
   if (format) tensor.unsafeGetTensorImpl()->empty_tensor_restride(*format);
-  return tensor;
+  return tensor;  // NOLINT(bugprone-return-const-ref-from-parameter): the operator's signature.
 }
 
 at::Tensor& copy(at::Tensor& to, const at::Tensor& from, bool /*non_blocking*/) {

@@ -86,7 +86,7 @@ class CpuCall {
   at::Tensor place(const at::Tensor& computed, size_t position) const {
     const bool is_statistic = position > 0 && work_.name.ends_with("_norm");
     const bool narrows = computed.scalar_type() == at::kFloat && is_half(dtype_.value_or(at::kFloat)) && !is_statistic;
-    return to_device(computed, {at::kCUDA, static_cast<c10::DeviceIndex>(work_.device)},
+    return to_device(computed, {at::kCUDA, work_.device},
                      narrows ? dtype_.value_or(at::kFloat) : computed.scalar_type());
   }
 

@@ -25,7 +25,7 @@ std::string last_freed(size_t bytes);
 // Something that the device does: an operator, or "upload", "download" or "peer".
 struct Work {
   std::string name;
-  int device = 0;
+  c10::DeviceIndex device = 0;
   std::vector<at::Tensor> inputs;
   std::string backend;
 };

@@ -3,8 +3,6 @@
 //   winograd  convolutions carry an error of up to 1e-5 of their largest value
 //   flush     float16 subnormals count as zero, as on MI200
 //   ties      the last of several equal maxima wins
-#include <ATen/ops/rand_like.h>
-
 #include "standin.h"
 
 namespace standin {
@@ -15,7 +13,7 @@ bool is_on(const char* variant) {
   return chosen.find(variant) != std::string::npos;
 }
 
-void flip(c10::IValue& value, c10::IntArrayRef dimensions) { value = value.toTensor().flip(dimensions); }
+void flip(c10::IValue& value, const std::vector<int64_t>& dimensions) { value = value.toTensor().flip(dimensions); }
 
 void reorder(const std::string& name, torch::jit::Stack& stack) {
   if (name == "mm" || name == "bmm" || name == "addmm") {
@@ -83,7 +81,7 @@ void compute_with_variants(const std::string& name, torch::jit::Stack& stack, bo
     const at::Tensor& result = value.toTensor();
     if (flushes) result.copy_(flushed(result));
     if (is_on("winograd") && is_convolution)
-      result.add_(at::rand_like(result).sub_(0.5).mul_(result.abs().max()), 2e-5);
+      result.add_(result.clone().uniform_().sub_(0.5).mul_(result.abs().max()), 2e-5);
   });
 }
 
