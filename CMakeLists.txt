@@ -1,7 +1,9 @@
 cmake_minimum_required(VERSION 3.22)
 project(rocmcheck VERSION 0.1.0 LANGUAGES CXX)
 
+option(ROCMCHECK_LIBTORCH "Build the LibTorch executor, if LibTorch is found" ON)
 option(ROCMCHECK_TESTS "Build the tests and the test bed" OFF)
+option(ROCMCHECK_FUZZ "Build the fuzzer; needs clang" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -14,7 +16,8 @@ endif()
 
 find_program(CCACHE ccache)
 if(CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
-  set(CMAKE_CXX_COMPILER_LAUNCHER ${CMAKE_COMMAND} -E env CCACHE_SLOPPINESS=pch_defines,time_macros ${CCACHE})
+  set(CMAKE_CXX_COMPILER_LAUNCHER ${CMAKE_COMMAND} -E env CCACHE_SLOPPINESS=pch_defines,time_macros
+      CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} ${CCACHE})
 endif()
 
 find_package(Threads REQUIRED)
@@ -55,11 +58,12 @@ add_executable(rocmcheck src/cli/main.cpp)
 target_link_options(rocmcheck PRIVATE -static-libstdc++ -static-libgcc -Wl,--exclude-libs,ALL)
 target_link_libraries(rocmcheck PRIVATE rocmcheck_core)
 install(TARGETS rocmcheck)
-install(FILES docs/report.schema.json DESTINATION share/rocmcheck)
-install(DIRECTORY configs/examples DESTINATION share/rocmcheck)
+add_subdirectory(packaging)
 
 include(cmake/LibTorch.cmake)
-add_libtorch(libtorch)
+if(ROCMCHECK_LIBTORCH)
+  add_libtorch(libtorch)
+endif()
 if(TARGET libtorch)
   add_executable(rocmcheck-libtorch src/workloads/executors/libtorch_executor.cpp src/base/frame.cpp)
   target_include_directories(rocmcheck-libtorch PRIVATE src)
@@ -70,4 +74,7 @@ endif()
 
 if(ROCMCHECK_TESTS)
   add_subdirectory(tests)
+endif()
+if(ROCMCHECK_TESTS OR ROCMCHECK_FUZZ)
+  add_subdirectory(tests/fuzz)
 endif()

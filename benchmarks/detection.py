@@ -49,6 +49,11 @@ KINDS = {
 }
 
 
+def with_fault(machine: Machine, fault: str) -> Machine:
+    """It calls itself a CUDA build, which spares each run the search among ROCm's workarounds."""
+    return machine.standin_only().torch(NEW.torch, cuda="12.8").faults(fault)
+
+
 def is_named(machine: Machine, site: Site) -> bool:
     """Whether the run fails, and every failure names that operator in that phase."""
     report = machine.check("--torch-device", "cuda:0", "--only", "numerics.*", "--timeout", 600)
@@ -65,7 +70,7 @@ def habits(machine: Machine) -> tuple[bool, bool]:
 
 def try_fault(folder: Path, pattern: str, site: Site) -> tuple[bool, ...]:
     fault = pattern.format(site.kernel)
-    machine = Machine(folder / fault.replace(":", "-"), NEW).standin_only().faults(fault)
+    machine = with_fault(Machine(folder / fault.replace(":", "-"), NEW), fault)
     named = is_named(machine, site)
     if not named:
         print("missed:", fault, file=sys.stderr)

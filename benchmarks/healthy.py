@@ -9,6 +9,7 @@ from typing import Any
 
 from bed.machine import Machine
 from bed.stacks import NEW, OLD
+from margins import print_summary
 
 RUNS = 200
 VARIANTS = ["none", "reorder", "winograd,ties", "flush,reorder", "reorder,winograd,flush,ties", "ties", "winograd"]
@@ -37,25 +38,8 @@ def run(folder: Path, seed: int) -> Any:
 def main(folder: Path) -> int:
     with ThreadPoolExecutor(2) as pool:
         reports = list(pool.map(lambda seed: run(folder, seed), range(RUNS)))
-    closest: dict[str, float] = {}
-    for report in reports:
-        (measured,) = report["facts"]["measured"]["runs"]
-        for result in (one for part in measured["groups"] + measured["workloads"] for one in part["operators"]):
-            if result["tolerance"]:
-                closest[result["dtype"]] = max(closest.get(result["dtype"], 0), result["error"] / result["tolerance"])
-    accuracies = [
-        one["on_cpu"]["accuracy"]
-        for report in reports
-        for one in report["workloads"]
-        if one["name"] in ("mnist", "cifar")
-    ]
-    verdicts = collections.Counter(report["verdict"] for report in reports)
-    print(f"{RUNS} healthy runs, {dict(collections.Counter(map(extent_of, range(RUNS))))}: {dict(verdicts)}")
-    print(
-        "Largest error as a share of its bound:", {dtype: round(share, 2) for dtype, share in sorted(closest.items())}
-    )
-    print(f"Lowest accuracy of the MNIST or CIFAR CNN on the CPU: {100 * min(accuracies):.1f} %")
-    return 1 if verdicts["fail"] or verdicts["error"] else 0
+    print("Extents:", dict(collections.Counter(map(extent_of, range(RUNS)))))
+    return 0 if print_summary(reports) else 1
 
 
 if __name__ == "__main__":

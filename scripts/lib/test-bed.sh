@@ -38,18 +38,27 @@ create_conda_prefix() {
   touch "$folder/.complete"
 }
 
+# The portable binary links this distribution's static libraries, and those of later ones need a later glibc.
+can_build_packages() {
+  command -v micromamba >/dev/null && [[ $(uname -m) == x86_64 ]] && grep -qx VERSION_CODENAME=bookworm /etc/os-release
+}
+
 prepare_test_bed() {
   choose_llvm
   # shellcheck disable=SC2154  # Set by packages.sh.
   install_packages "${build_packages[@]}" libgtest-dev libgmock-dev librapidcheck-dev libtorch-dev python3-torch \
     libopenblas0-openmp libdrm-dev libdrm-amdgpu1 libllvm15 libnuma1 libelf1 pci.ids patchelf fish zsh curl dataset-fashion-mnist \
-    python3-pytest python3-pytest-xdist python3-msgpack "clang-$llvm" "clang-tools-$llvm" "lld-$llvm" "llvm-$llvm"
+    python3-pytest python3-pytest-xdist python3-msgpack "clang-$llvm" "clang-tools-$llvm" "lld-$llvm" "llvm-$llvm" \
+    "libclang-rt-$llvm-dev"
   # What reads rocmcheck's reports.
   install_packages python3-jsonschema python3-junitparser python3-prometheus-client python3-selenium \
     chromium chromium-driver cmark-gfm fonts-dejavu-core
   # What builds and serves images. The registry is unpacked, since its package would start a service.
   install_packages buildah skopeo umoci zstd
   unpack_debian_packages registry docker-registry
+  # What checks the packages, and what runs the cluster recipes. Slurm is unpacked for the same reason.
+  install_packages lintian debootstrap man-db git python3-venv python3-yaml python3-pexpect iproute2 liblua5.1-0
+  unpack_debian_packages slurm slurmctld slurmd slurm-client slurm-wlm-basic-plugins libmunge2
   unpack_debian_packages prometheus prometheus
   unpack_npm_package sarif @microsoft/sarif-multitool-linux@5.7.0
   unpack_debian_packages rocm-debian libamdhip64-5 libhsa-runtime64-1 libhsakmt1 libamd-comgr2 libhiprtc-builtins5 \
@@ -59,10 +68,12 @@ prepare_test_bed() {
     create_conda_prefix rocm-conda hip-runtime-amd=6.3.3 rocr-runtime=6.3.3
     create_conda_prefix smi-conda rocm-smi=7.0.2
     create_conda_prefix torch-conda pytorch-cpu=2.14.1
+    create_conda_prefix kubernetes kubernetes-server=1.34 etcd=3.4
+    create_conda_prefix actionlint actionlint=1.7
   elif [[ -n ${CI:-} ]]; then
     say "CI needs micromamba, for the tests on ROCm 6.3 and PyTorch 2.14."
     return 1
   else
-    say "No micromamba: the tests on ROCm 6.3 and PyTorch 2.14 will be skipped."
+    say "No micromamba: the tests on ROCm 6.3, PyTorch 2.14, Kubernetes and the packages will be skipped."
   fi
 }

@@ -50,7 +50,10 @@ Result<void> check_writable(const std::string& path) {
 
 Result<void> write_atomically(const std::string& path, std::string_view content) {
   if (is_stream(path)) {
-    if (write_all(Descriptor(open(path.c_str(), O_WRONLY | O_CLOEXEC)), content)) return {};
+    // Opening a FIFO that has no reader would otherwise wait for ever.
+    const Descriptor stream(open(path.c_str(), O_WRONLY | O_NONBLOCK | O_CLOEXEC));
+    if (!stream.is_open() && errno == ENXIO) return failure("cannot write {}: nothing reads from it", path);
+    if (stream.is_open() && fcntl(stream.get(), F_SETFL, 0) == 0 && write_all(stream, content)) return {};
     return system_failure("cannot write " + path, errno);
   }
   const std::string destination = behind_links(path);

@@ -29,6 +29,17 @@ bool transfer_all(Transfer transfer, Pointer data, size_t size) {
   return true;
 }
 
+// Memory is taken as bytes arrive, so a garbled length costs little.
+bool read_growing(const ReadBytes& read_bytes, size_t size, std::string& bytes) {
+  constexpr size_t kFirstPiece = 1 << 20;
+  constexpr size_t kGrowth = 256;
+  for (size_t done = 0; done < size; done = bytes.size()) {
+    bytes.resize(std::min(size, std::max(kFirstPiece, done * kGrowth)));
+    if (!read_bytes(&bytes[done], bytes.size() - done)) return false;
+  }
+  return true;
+}
+
 }  // namespace
 
 std::optional<Frame> read_frame(const ReadBytes& read_bytes) {
@@ -36,10 +47,9 @@ std::optional<Frame> read_frame(const ReadBytes& read_bytes) {
   if (!read_bytes(prefix.data(), prefix.size())) return std::nullopt;
   const auto [header_size, payload_size] = std::bit_cast<Lengths>(prefix);
   if (header_size > kLongestHeader || payload_size > kLongestPayload) return std::nullopt;
-  Frame frame{std::string(header_size, '\0'), std::string(payload_size, '\0')};
-  if (!read_bytes(frame.header.data(), header_size) || !read_bytes(frame.payload.data(), payload_size)) {
+  Frame frame;
+  if (!read_growing(read_bytes, header_size, frame.header) || !read_growing(read_bytes, payload_size, frame.payload))
     return std::nullopt;
-  }
   return frame;
 }
 

@@ -1,5 +1,6 @@
 #include "base/system.h"
 
+#include <fcntl.h>
 #include <spawn.h>
 #include <sys/ioctl.h>
 #include <sys/stat.h>
@@ -22,6 +23,15 @@ constexpr std::array kInterrupts = {SIGINT, SIGTERM};
 std::array<struct sigaction, kInterrupts.size()> earlier_actions;
 
 }  // namespace
+
+void guard_standard_streams() {
+  // Opened the wrong way round, so that using one still fails as it did.
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(stream, F_GETFD) < 0) open("/dev/null", (stream == STDIN_FILENO ? O_WRONLY : O_RDONLY) | O_CLOEXEC);
+  }
+  // Unlike SIG_IGN, a handler is not passed on to other programs.
+  if (std::signal(SIGPIPE, [](int) {}) == SIG_IGN) std::signal(SIGPIPE, SIG_IGN);
+}
 
 void catch_interrupts() {
   struct sigaction action{};

@@ -19,6 +19,9 @@ class Stopwatch {
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
 };
 
+// Keeps files from taking the number of a closed standard stream, and makes a closed pipe an error, not a signal.
+void guard_standard_streams();
+
 // From here on SIGINT and SIGTERM only set a flag, so that a report can still be written.
 void catch_interrupts();
 // Puts back what was there before, which under nohup or in a background job is to ignore them.

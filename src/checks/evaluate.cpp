@@ -174,7 +174,7 @@ Evaluation evaluate_checks(const Facts& facts, const Selection& selection, bool 
 }
 
 Result<void> validate_selection(const Selection& selection, Level level) {
-  const Strings ids = mapped(all_checks(), &Check::id);
+  const Strings ids = check_ids();
   for (const auto& [option, globs] : {std::pair("--only", &selection.only), std::pair("--skip", &selection.skip),
                                       std::pair("--require", &selection.require)}) {
     for (const auto& glob : *globs) {

@@ -251,4 +251,6 @@ const std::vector<Check>& all_checks() {
   return checks;
 }
 
+Strings check_ids() { return mapped(all_checks(), &Check::id); }
+
 }  // namespace rocmcheck

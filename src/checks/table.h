@@ -23,5 +23,6 @@ struct Check {
 
 // Each comes after its prerequisites.
 const std::vector<Check>& all_checks();
+Strings check_ids();
 
 }  // namespace rocmcheck

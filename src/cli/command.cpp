@@ -21,7 +21,7 @@ std::string overview(const std::vector<Subcommand>& commands) {
 }
 
 void declare(CLI::App& parser, const Option& option) {
-  const std::string help = option.help + (option.choices.empty() ? "" : text(" ({})", join(option.choices)));
+  const std::string help = option.help_with_choices();
   if (option.value.empty()) {
     parser.add_flag_callback(option.names, [&option] { option.take(""); }, help);
     return;
@@ -93,8 +93,9 @@ void give_value(const Option& option, const std::string& value) {
 }
 
 std::vector<Subcommand> all_commands() {
-  return {check_command(),   env_command(),    exec_command(),    kernels_command(), image_command(), explain_command(),
-          capture_command(), render_command(), compare_command(), fetch_command(),   demo_command()};
+  return {check_command(),   env_command(),     exec_command(),    kernels_command(), image_command(),
+          explain_command(), capture_command(), render_command(),  compare_command(), fetch_command(),
+          demo_command(),    health_command(),  generate_command()};
 }
 
 int run_command_line(Strings arguments) {

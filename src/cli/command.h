@@ -24,6 +24,7 @@ struct Option {
   Strings choices;
   bool repeats = false;
 
+  std::string help_with_choices() const { return choices.empty() ? help : text("{} ({})", help, join(choices)); }
   std::string long_name() const { return trim(tokens(names, ",").back(), "-"); }
 };
 
@@ -35,6 +36,7 @@ struct Subcommand {
   std::string summary;
   Options options;
   std::function<int(const Strings& operands)> run;  // Throws BadInput.
+  std::function<Strings()> operand_choices;         // For completions.
 };
 
 inline Option flag(std::string names, std::string help, bool& target) {
@@ -84,6 +86,8 @@ Subcommand render_command();
 Subcommand compare_command();
 Subcommand fetch_command();
 Subcommand demo_command();
+Subcommand health_command();
+Subcommand generate_command();
 
 std::vector<Subcommand> all_commands();
 

@@ -96,7 +96,10 @@ Config read_config(Json document) {
 }  // namespace
 
 Config load_config(const std::string& path) {
-  return or_reject(read_toml(path, or_reject(live_host()->read(path)), read_config));
+  const std::string content = or_reject(live_host()->read(path));
+  // What a failed download or template leaves behind would otherwise open the gate.
+  if (trim(content).empty()) reject("{} is empty. For a policy that demands nothing, write a comment in it.", path);
+  return or_reject(read_toml(path, content, read_config));
 }
 
 Option config_option(Selection& selection, Request& request) {

@@ -44,8 +44,12 @@ Subcommand demo_command() {
     return exit_status(report, output->fail_on);
   };
 
-  return {"demo", "[NAME]", "Diagnose a built-in capture of a simulated machine",
-          joined({output_options(*output), {fail_on_option(*output)}, verbosity_options(*verbosity)}), run};
+  return {"demo",
+          "[NAME]",
+          "Diagnose a built-in capture of a simulated machine",
+          joined({output_options(*output), {fail_on_option(*output)}, verbosity_options(*verbosity)}),
+          run,
+          demo_names};
 }
 
 }  // namespace rocmcheck

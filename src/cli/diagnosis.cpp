@@ -60,7 +60,9 @@ Facts gather(const DiagnosisSettings& settings, Subject& subject) {
   Request request = settings.request;
   if (!settings.root.empty()) {
     subject = {SubjectKind::root, settings.no_redact ? settings.root : file_name("/" + trim(settings.root, "/"))};
-    return or_reject(inspect_tree(settings.root, request, settings.pid));
+    const auto tree = folder_host(settings.root);
+    if (!tree) reject("--root {}", tree.error().message);
+    return or_reject(inspect_files(**tree, request, settings.pid));
   }
   if (has_text(request.python, "/")) request.python = path_in(working_directory(), request.python);
   Facts facts = or_reject(inspect_this_machine(request, settings.pid));

@@ -84,7 +84,7 @@ std::string explain(const std::string& asked, const DiagnosisSettings& settings,
     reject(
         "that is no check's id, and holds no error message that rocmcheck knows.{} Run rocmcheck itself to test the "
         "machine.",
-        asked.size() < 40 ? suggestion(asked, mapped(all_checks(), &Check::id)) : "");
+        asked.size() < 40 ? suggestion(asked, check_ids()) : "");
   }
   const Report report = diagnose(settings);
   return join(mapped(patterns, [&](const ErrorPattern& pattern) { return describe_error(pattern, report, style); }),
@@ -106,11 +106,14 @@ Subcommand explain_command() {
     if (!asked.empty()) print(explain(asked, *settings, style));
     return 0;
   };
-  return {"explain", "[ID | ERROR TEXT]", "What a check or an error message means; alone, list the checks",
+  return {"explain",
+          "[ID | ERROR TEXT]",
+          "What a check or an error message means; alone, list the checks",
           joined({{enum_option("--format", "F", "The format of the list of checks", *format)},
                   measuring_options(*settings),
                   source_options(*settings)}),
-          run};
+          run,
+          check_ids};
 }
 
 }  // namespace rocmcheck

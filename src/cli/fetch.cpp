@@ -32,7 +32,8 @@ Subcommand fetch_command() {
           "DATASET",
           "Download mnist, fashion-mnist or cifar10, checksummed",
           {text_option("--mirror", "URL", "The folder to download the files from", *mirror)},
-          run};
+          run,
+          downloadable_datasets};
 }
 
 }  // namespace rocmcheck

@@ -7,6 +7,7 @@ int main(int argc, char** argv) {
   try {
     const Strings arguments(argv + std::min(argc, 1), argv + argc);
     if (arguments.size() == 1 && arguments.front() == kProbeCommand) serve_probe();
+    guard_standard_streams();
     return run_command_line(arguments);
   } catch (const std::exception& error) {
     say(error.what());

@@ -88,12 +88,10 @@ Result<Facts> inspect_this_machine(const Request& request, std::optional<int> pi
   });
 }
 
-Result<Facts> inspect_tree(const std::string& folder, Request request, std::optional<int> pid) {
-  const auto tree = folder_host(folder);
-  if (!tree) return failure("--root {}", tree.error().message);
+Result<Facts> inspect_files(const Host& tree, Request request, std::optional<int> pid) {
   request.level = Level::passive;
-  return inspect_hardware(**tree, request, pid, environment_for_tree(**tree)).and_then([&](const Facts& facts) {
-    return with_software(**tree, facts, {});
+  return inspect_hardware(tree, request, pid, environment_for_tree(tree)).and_then([&](const Facts& facts) {
+    return with_software(tree, facts, {});
   });
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/result.h"
+#include "host/host.h"
 #include "model/facts.h"
 
 // Reads a machine's files into facts. Both fail only for options that cannot be used.
@@ -8,7 +9,7 @@ namespace rocmcheck {
 
 Result<Facts> inspect_this_machine(const Request& request, std::optional<int> pid);
 // Nothing in it is executed, so the level is passive.
-Result<Facts> inspect_tree(const std::string& folder, Request request, std::optional<int> pid);
+Result<Facts> inspect_files(const Host& tree, Request request, std::optional<int> pid);
 
 Result<void> check_gpu_numbers(const Facts& facts);
 

@@ -15,7 +15,9 @@ class MemorySource : public ByteSource {
 
 }  // namespace
 
-Bytes Bytes::in_memory(std::string content) { return Bytes(std::make_shared<MemorySource>(std::move(content))); }
+std::shared_ptr<const ByteSource> source_in_memory(std::string content) {
+  return std::make_shared<MemorySource>(std::move(content));
+}
 
 Bytes Bytes::slice(uint64_t offset, uint64_t count, std::string_view what) const {
   if (offset > size_ || count > size_ - offset) reject("truncated or corrupt: {} runs past the end", what);

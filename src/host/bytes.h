@@ -6,11 +6,13 @@
 
 namespace rocmcheck {
 
+std::shared_ptr<const ByteSource> source_in_memory(std::string content);
+
 // A range of a ByteSource whose every read is checked: a bad offset throws BadInput.
 class Bytes {
  public:
   explicit Bytes(std::shared_ptr<const ByteSource> source) : source_(std::move(source)), size_(source_->size()) {}
-  static Bytes in_memory(std::string content);
+  static Bytes in_memory(std::string content) { return Bytes(source_in_memory(std::move(content))); }
 
   uint64_t size() const { return size_; }
   Bytes slice(uint64_t offset, uint64_t count, std::string_view what) const;

@@ -27,7 +27,9 @@ BUNDLED = (
 
 
 def run(*command, **options):
-    return subprocess.run([str(word) for word in command], check=True, capture_output=True, text=True, **options).stdout
+    process = subprocess.run([str(word) for word in command], capture_output=True, text=True, **options)
+    assert process.returncode == 0, f"{command}\n{process.stdout[-3000:]}{process.stderr[-3000:]}"
+    return process.stdout
 
 
 def cached(build):
@@ -80,6 +82,12 @@ def library(path, *bundles, flags=(), needs=(), link=(), rpath="$ORIGIN", soname
         run("patchelf", "--add-needed", name, path)
     if rpath:
         run("patchelf", "--force-rpath", "--set-rpath", rpath, path)
+
+
+@cached
+def windows_library(path, targets):
+    compiled = shutil.copy(hip_object(targets, flags=("--target=x86_64-pc-windows-msvc",)), path.with_name("k.obj"))
+    run(f"lld-link-{LLVM}", "/dll", "/noentry", "/force:unresolved", "/nodefaultlib", compiled, f"/out:{path}")
 
 
 @cached

@@ -108,13 +108,14 @@ class Layout:
         return self.index(latest=self.manifest(layers, **options))
 
 
+def buildah_in(folder):
+    storage = ["--root", folder / "storage", "--runroot", folder / "run", "--storage-driver", "vfs"]
+    return lambda *arguments: artifacts.run("buildah", *storage, *arguments).strip()
+
+
 def buildah_image(folder):
     """A ROCm image tagged good, and one tagged bad in which a later step puts a CUDA PyTorch in its place."""
-    storage = ["--root", folder / "storage", "--runroot", folder / "run", "--storage-driver", "vfs"]
-
-    def buildah(*arguments):
-        return artifacts.run("buildah", *storage, *arguments).strip()
-
+    buildah = buildah_in(folder)
     container = buildah("from", "scratch")
     RootFolder(buildah("mount", container)).pytorch("gfx942", "gfx1100")
     buildah("config", "--env", PATH, "--created-by", "RUN pip install torch --index-url $ROCM_INDEX", container)

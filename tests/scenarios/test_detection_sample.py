@@ -15,4 +15,4 @@ specification.loader.exec_module(detection)
     "kind, site", list(zip(detection.KINDS, detection.SITES[::-1])), ids=lambda value: getattr(value, "kernel", value)
 )
 def test_the_fault_is_found_and_named(new_machine, kind, site):
-    assert detection.is_named(new_machine.standin_only().faults(detection.KINDS[kind].format(site.kernel)), site)
+    assert detection.is_named(detection.with_fault(new_machine, detection.KINDS[kind].format(site.kernel)), site)

@@ -1,21 +1,19 @@
 """Images that real buildah built, in each form that skopeo and a real registry give them."""
 
 import gzip
-import os
-import socket
 import subprocess
 
 import pytest
 
 from bed import artifacts, images
 from bed.machine import Report
+from bed.services import free_port, require_namespaces, running
 from bed.stacks import TEST_BED
 
 
 @pytest.fixture(scope="module")
 def built(tmp_path_factory):
-    if os.geteuid() != 0 or subprocess.run(["unshare", "--mount", "true"]).returncode != 0:
-        pytest.skip("buildah needs root and a mount namespace")
+    require_namespaces()
     return images.buildah_image(tmp_path_factory.mktemp("buildah"))
 
 
@@ -94,8 +92,7 @@ def test_dockers_store_is_read_through_docker_save(built, gate, machine, tmp_pat
 
 @pytest.fixture
 def registry(tmp_path):
-    with socket.create_server(("127.0.0.1", 0)) as spare:
-        address = f"127.0.0.1:{spare.getsockname()[1]}"
+    address = f"127.0.0.1:{free_port()}"
     # The bcrypt hash of "hunter2".
     (tmp_path / "htpasswd").write_text("ci:$2b$04$l7BiZ8CKO3DcBHFOfknl3OW1cVz6mw.FnU3sf6m492vTCZ5ZCASLe\n")
     settings = f"storage: {{filesystem: {{rootdirectory: {tmp_path}/blobs}}}}\nhttp: {{addr: '{address}'}}"
@@ -103,10 +100,9 @@ def registry(tmp_path):
         f"version: 0.1\n{settings}\nauth: {{htpasswd: {{realm: test, path: {tmp_path}/htpasswd}}}}"
     )
     command = [TEST_BED / "registry/usr/bin/docker-registry", "serve", tmp_path / "registry.yml"]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, stdout=subprocess.DEVNULL, text=True) as server:
+    with running(*command, stderr=subprocess.PIPE, stdout=subprocess.DEVNULL, text=True) as server:
         assert any("listening on" in line for line in server.stderr)
         yield address
-        server.kill()
 
 
 @pytest.mark.parametrize("manifest", ["oci", "v2s2"])

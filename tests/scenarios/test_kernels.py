@@ -58,18 +58,8 @@ def test_every_version_of_the_compressed_format(machine, tmp_path):
     assert counts(inventory(machine, tmp_path / "all.co")[0]) == {"gfx1030": 3, "gfx906": 3}
 
 
-def test_a_windows_dll(machine, tmp_path):
-    compiled = artifacts.hip_object(("gfx1100",), flags=("--target=x86_64-pc-windows-msvc",))
-    artifacts.run(
-        f"lld-link-{LLVM}",
-        "/dll",
-        "/noentry",
-        "/force:unresolved",
-        "/nodefaultlib",
-        shutil.copy(compiled, tmp_path / "k.obj"),
-        f"/out:{tmp_path}/k.dll",
-    )
-    assert counts(inventory(machine, tmp_path / "k.dll")[0]) == {"gfx1100": 1}
+def test_a_windows_dll(machine):
+    assert counts(inventory(machine, artifacts.windows_library(("gfx1100",)))[0]) == {"gfx1100": 1}
 
 
 def test_the_elf_header_outranks_the_label(machine):

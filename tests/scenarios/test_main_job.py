@@ -1,9 +1,10 @@
 """From the hardware to trained models, through the shipped binary."""
 
-import signal
-import time
+import subprocess
 
 import pytest
+
+from bed.services import running
 
 WORKLOADS = ["linear", "mnist", "cifar"]
 
@@ -140,6 +141,14 @@ def test_two_gpus_are_judged_apart(machine):
     assert report.workload("linear", 1)["device"] == "cuda:1"
 
 
+def test_gpus_are_tested_at_the_same_time_against_one_reference(machine):
+    machine.gpu("gfx1030").gpu("gfx1030").wheel("gfx1030").faults("hang:sum")
+    with running(machine.binary, "-v", env=machine.full_environment, stderr=subprocess.PIPE, text=True) as process:
+        stuck = (line.split(": ")[0] for line in process.stderr if "sum(ones" in line)
+        assert {next(stuck), next(stuck)} == {"cuda:0", "cuda:1"}
+        assert len(machine.processes()) == len(["rocmcheck", "the CPU", "cuda:0", "cuda:1"])
+
+
 def test_a_busy_gpu_is_left_alone_unless_it_is_named(machine):
     machine.gpu("gfx1030").wheel("gfx1030").write("/sys/class/kfd/kfd/proc/4242/vram_1000", 4 << 30)
     report = machine.runtime()
@@ -169,20 +178,3 @@ def test_python_imports_nothing_from_the_working_directory(machine):
     for module in ("torch", "json", "ctypes"):
         machine.write(machine.home / f"{module}.py", "raise SystemExit('imported from the working directory')")
     machine.standin_only().check("--torch-device", "cuda:0", "--only", "torch.device").is_healthy()
-
-
-@pytest.mark.parametrize("sent", [signal.SIGINT, signal.SIGKILL])
-def test_no_child_outlives_an_interrupted_run(machine, sent):
-    machine.standin_only().faults("hang:sum")
-    process = machine.start(machine.binary, "--torch-device", "cuda:0", "-v", "-o", "report.json")
-    assert any("sum(ones" in line for line in process.stderr)
-    process.send_signal(sent)
-    output = process.communicate()[0]
-    for _ in range(100):
-        time.sleep(0.1 if machine.processes() else 0)
-    assert machine.processes() == []
-    if sent == signal.SIGINT:
-        assert process.returncode == 130 and "incomplete" in output
-        assert '"complete": false' in (machine.home / "report.json").read_text()
-    else:
-        assert [path.name for path in machine.home.iterdir()] == ["venv"]

@@ -86,6 +86,7 @@ def test_a_tolerance_scales_the_bound(machine):
         ('[[waiver]]\ncheck = "*"\nreason = "x"\nexpires = "31/01/2027"', "line 4"),
         ("[tolerance]\nfloat32 = 0", "above 0"),
         ("[options\n", "line 1"),
+        ("", "is empty"),
     ],
 )
 def test_a_mistake_is_refused_with_its_line(node, content, message):

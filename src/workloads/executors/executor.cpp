@@ -3,31 +3,13 @@
 #include "base/embedded.h"
 #include "base/json_codec.h"
 #include "base/lists.h"
+#include "workloads/executors/reply.h"
 
 namespace rocmcheck {
 namespace {
 
 constexpr int kCompileAllowance = 10;
 constexpr int kMostChildren = 20;
-
-struct TensorInfo {
-  uint64_t id = 0;
-  DType dtype = DType::float32;
-  Sizes sizes;
-  Sizes strides;
-  bool requires_grad = false;
-  ROCMCHECK_FIELDS(id, dtype, sizes, strides, requires_grad)
-};
-
-struct Answer {
-  std::optional<std::string> error;
-  std::vector<std::optional<TensorInfo>> tensors;
-  std::string version;
-  std::vector<ReportedGpu> gpus;
-  Strings targets;
-  std::optional<uint64_t> free_bytes;
-  ROCMCHECK_FIELDS(error, tensors, version, gpus, targets, free_bytes)
-};
 
 // PyTorch's exception types differ between releases and between its two front ends; its wording is steadier.
 MishapKind kind_of_error(const std::string& message) {
@@ -41,6 +23,12 @@ MishapKind kind_of_error(const std::string& message) {
   return is_unavailable ? MishapKind::unavailable : MishapKind::error;
 }
 
+Tensors at_least_one(Tensors results, const std::string& step) {
+  if (results.empty() || results.front() == nullptr)
+    throw ExecutorFailed{{MishapKind::error, step, "it returned no tensor"}};
+  return results;
+}
+
 std::string ids_of(const Tensors& tensors) { return join(mapped(tensors, &RemoteTensor::id)); }
 
 // MIOpen builds a kernel for each new shape.
@@ -51,10 +39,6 @@ std::string compiled_signature(const Call& call, const Tensors& inputs) {
 }
 
 }  // namespace
-
-struct Executor::Reply : Answer {
-  std::string payload;
-};
 
 Argument Argument::device(const std::string& name) {
   Argument argument;
@@ -92,13 +76,13 @@ void Executor::drop_child() {
   ++lost_children_;
 }
 
-Executor::Reply Executor::exchange(const std::string& step, const std::string& fields, std::string_view payload,
-                                   bool compiles) {
+ExecutorReply Executor::exchange(const std::string& step, const std::string& fields, std::string_view payload,
+                                 bool compiles) {
   const Seconds limit = compiles ? limit_ * kCompileAllowance : limit_;
   const std::string header =
       text(R"({{{}, "next_id": {}, "free": [{}]}})", fields, next_id_, join(std::exchange(freed_, {})));
   auto frame = child_->send(header, payload, limit) ? child_->receive(limit) : std::nullopt;
-  const auto answer = parsing("the executor", [&] { return decode<Answer>(parse_json(frame ? frame->header : "")); });
+  auto answer = parsing("the executor", [&] { return parse_reply(std::move(frame).value_or(Frame{})); });
   if (!answer) {
     Mishap mishap = Mishap::from_ending(child_->end(), step, limit);
     if (compiles && mishap.kind == MishapKind::hang) mishap.kind = MishapKind::slow_compile;
@@ -111,11 +95,11 @@ Executor::Reply Executor::exchange(const std::string& step, const std::string& f
     throw ExecutorFailed{{kind_of_error(*answer->error), step, said.front().substr(0, kKeptColumns)}};
   }
   next_id_ += answer->tensors.size();
-  return {*answer, std::move(frame->payload)};
+  return std::move(*answer);
 }
 
-Executor::Reply Executor::ask(const std::string& step, const std::string& fields, std::string_view payload,
-                              bool compiles) {
+ExecutorReply Executor::ask(const std::string& step, const std::string& fields, std::string_view payload,
+                            bool compiles) {
   if (was_interrupted()) throw ExecutorFailed{{MishapKind::interrupted, step, "interrupted"}};
   if (child_ == nullptr && lost_children_ >= kMostChildren)
     throw ExecutorFailed{{MishapKind::crash, step, "PyTorch keeps dying"}};
@@ -126,7 +110,7 @@ Executor::Reply Executor::ask(const std::string& step, const std::string& fields
   return exchange(step, fields, payload, compiles);
 }
 
-Tensors Executor::adopt(const Reply& reply) {
+Tensors Executor::adopt(const ExecutorReply& reply) {
   return mapped(reply.tensors, [&](const std::optional<TensorInfo>& info) -> Tensor {
     if (!info) return nullptr;
     return {new RemoteTensor{this, info->id, info->dtype, info->sizes, info->requires_grad},
@@ -140,7 +124,8 @@ Tensors Executor::adopt(const Reply& reply) {
 TorchListing Executor::describe() {
   TorchListing torch{.listing = {.library = command_.arguments.front()}};
   try {
-    const Reply reply = ask("listing the devices", text(R"("do": "devices", "device": {})", dump_json(device_)));
+    const ExecutorReply reply =
+        ask("listing the devices", text(R"("do": "devices", "device": {})", dump_json(device_)));
     torch.listing.gpus = reply.gpus;
     torch.targets = reply.targets;
     torch.listing.version = version_.value_or("");
@@ -157,17 +142,15 @@ std::optional<uint64_t> Executor::free_memory() {
 Tensor Executor::put(const HostTensor& values) {
   const std::string fields = text(R"("do": "put", "device": {}, "dtype": "{}", "sizes": [{}], "strides": [{}])",
                                   dump_json(device_), name_of(values.dtype), join(values.sizes), join(values.strides));
-  return adopt(ask("aten::copy_", fields, values.bytes)).at(0);
+  return at_least_one(adopt(ask("aten::copy_", fields, values.bytes)), "aten::copy_").front();
 }
 
 HostTensor Executor::get(const Tensor& tensor) {
   // Kernels run asynchronously, so a fault that shows in this copy is most likely the last operator's.
-  Reply reply = ask(last_step_, text(R"("do": "get", "id": {})", tensor->id));
-  if (reply.payload.size() != element_count(tensor->sizes) * element_size(tensor->dtype) || reply.tensors.empty() ||
-      !reply.tensors.front()) {
+  auto values = ask(last_step_, text(R"("do": "get", "id": {})", tensor->id)).take_values();
+  if (!values || values->sizes != tensor->sizes)
     throw ExecutorFailed{{MishapKind::error, "aten::copy_", "the copy has the wrong size"}};
-  }
-  return {tensor->dtype, tensor->sizes, reply.tensors.front()->strides, std::move(reply.payload)};
+  return std::move(*values);
 }
 
 Tensors Executor::call(const Call& call, const Tensors& inputs) {
@@ -178,22 +161,25 @@ Tensors Executor::call(const Call& call, const Tensors& inputs) {
   const std::string fields =
       text(R"("do": "call", "name": "{}", "arguments": [{}], "tensors": [{}], "attention": "{}")", call.name,
            call.literals, ids_of(inputs), call.attention_backend);
-  Tensors results = adopt(ask(call.aten_name(), fields, {}, !signature.empty() && compiled_.insert(signature).second));
-  if (results.empty() || results.front() == nullptr)
-    throw ExecutorFailed{{MishapKind::error, call.aten_name(), "it returned no tensor"}};
+  const bool compiles = !signature.empty() && compiled_.insert(signature).second;
+  Tensors results = at_least_one(adopt(ask(call.aten_name(), fields, {}, compiles)), call.aten_name());
   if (observer_ != nullptr) observer_->after_call(results);
   return results;
 }
 
 Tensor Executor::leaf(const Tensor& tensor) {
-  return adopt(ask(last_step_, text(R"("do": "leaf", "id": {})", tensor->id))).at(0);
+  return at_least_one(adopt(ask(last_step_, text(R"("do": "leaf", "id": {})", tensor->id))), last_step_).front();
 }
 
 Tensors Executor::gradients(const Tensor& output, const Tensor& upstream, const Tensors& inputs) {
   const std::string graph = std::exchange(compiling_graph_, {});
   const std::string fields = text(R"("do": "grad", "id": {}, "upstream": [{}], "tensors": [{}])", output->id,
                                   upstream ? ids_of({upstream}) : "", ids_of(inputs));
-  return adopt(ask("the backward pass", fields, {}, !graph.empty() && compiled_.insert("backward" + graph).second));
+  const bool compiles = !graph.empty() && compiled_.insert("backward" + graph).second;
+  Tensors results = adopt(ask("the backward pass", fields, {}, compiles));
+  if (results.size() != inputs.size())
+    throw ExecutorFailed{{MishapKind::error, last_step_, "it returned the wrong number of gradients"}};
+  return results;
 }
 
 Tensors Executor::gradients_of_loss(const Tensor& loss, const Tensors& inputs) {

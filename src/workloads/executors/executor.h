@@ -9,6 +9,7 @@
 namespace rocmcheck {
 
 class Executor;
+struct ExecutorReply;
 
 struct RemoteTensor {
   Executor* executor = nullptr;
@@ -97,12 +98,11 @@ class Executor {
   Tensors gradients_of_loss(const Tensor& loss, const Tensors& inputs);
 
  private:
-  struct Reply;
-
   void start();
-  Reply ask(const std::string& step, const std::string& fields, std::string_view payload = {}, bool compiles = false);
-  Reply exchange(const std::string& step, const std::string& fields, std::string_view payload, bool compiles);
-  Tensors adopt(const Reply& reply);
+  ExecutorReply ask(const std::string& step, const std::string& fields, std::string_view payload = {},
+                    bool compiles = false);
+  ExecutorReply exchange(const std::string& step, const std::string& fields, std::string_view payload, bool compiles);
+  Tensors adopt(const ExecutorReply& reply);
 
   Command command_;
   std::string device_;

@@ -1,0 +1,41 @@
+name: test
+on:
+  push:
+    branches: [main]
+  pull_request:
+  workflow_call:
+permissions:
+  contents: read
+jobs:
+  test:
+    runs-on: ubuntu-24.04
+    # The tests of images, packages and Slurm make namespaces.
+    container:
+      image: debian:12
+      options: --privileged --init
+    steps:
+      - run: apt-get update && apt-get install --yes --no-install-recommends git ca-certificates
+      - uses: actions/checkout@v4
+      - uses: mamba-org/setup-micromamba@v2
+        with:
+          micromamba-binary-path: /usr/local/bin/micromamba
+          init-shell: none
+      - run: git config --global --add safe.directory "$PWD" && .ci/run
+      - uses: actions/upload-artifact@v4
+        with:
+          name: packages
+          path: build/dist
+  action:
+    runs-on: ubuntu-24.04
+    steps:
+      - uses: actions/checkout@v4
+      - id: gate
+        uses: ./
+        with:
+          image: docker://docker.io/library/debian:12-slim
+          target: gfx942
+          fail-on: never
+      - name: An image without ROCm fails
+        run: jq --exit-status '.verdict == "fail"' "$REPORTS/report.json"
+        env:
+          REPORTS: ${{ steps.gate.outputs.reports }}

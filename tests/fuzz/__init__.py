@@ -1,0 +1,1 @@
+"""Fuzzing of the parsers, with libFuzzer, ASan and UBSan."""

@@ -1,0 +1,132 @@
+#include "targets.h"
+
+#include "base/json_codec.h"
+#include "engine/build_report.h"
+#include "engine/inspect.h"
+#include "engine/inspect_image.h"
+#include "image/streams.h"
+#include "kernels/scan_file.h"
+#include "packed_tree.h"
+#include "report/comparison.h"
+#include "report/formats.h"
+#include "report/redaction.h"
+#include "report/saved_files.h"
+#include "workloads/data/formats.h"
+#include "workloads/executors/reply.h"
+
+namespace rocmcheck {
+namespace {
+
+template <class Parse>
+void also(Parse parse) {
+  parsing("", [&] {
+    parse();
+    return true;
+  });
+}
+
+void render_all(const Report& report) {
+  for (const Format& format : formats()) {
+    if (format.render != nullptr) format.render(report);
+  }
+  render_terminal(report, {.verbosity = 1});
+}
+
+// The probes of /sys, /proc and /etc, and the checks of what they read.
+void sysfs(std::string_view input) {
+  build_report(redact(or_reject(inspect_files(PackedTree(input), {}, std::nullopt))), {}, {});
+}
+
+void gpu_code(std::string_view input) {
+  const auto tree = PackedTree::of_one_file("/file", input);
+  scan_file(tree, "/file", {.hostcall = true});
+  note_bundles(Bytes::in_memory(std::string(input)));
+}
+
+void elf(std::string_view input) {
+  gpu_code(input);
+  elf_linking(Bytes::in_memory(std::string(input)));
+}
+
+void kpack(std::string_view input) {
+  const PackedTree tree(input);
+  for (const auto& [path, content] : tree.files()) scan_file(tree, path, {.hostcall = true});
+}
+
+void datasets(std::string_view input) {
+  also([&] { parse_idx(input, {28, 28}); });
+  also([&] { parse_idx(input, {}); });
+  also([&] { parse_cifar_binary(input); });
+  parse_cifar_pickle(input);
+}
+
+void captures(std::string_view input) {
+  also([&] {
+    const Report saved = parse_report(input);
+    render_all(saved);
+    render_comparison(compare_profiles({profile_of(saved, "saved"), profile_of({}, "blank")}), {});
+  });
+  render_all(build_report(redact(parse_capture(input).facts), {}, {}));
+}
+
+// A JSON object of documents by name. Digests go unchecked, or no mutation would get past them.
+class DocumentStore : public Store {
+ public:
+  explicit DocumentStore(std::string_view input) : documents_(parse_json(input)) {}
+  std::optional<std::string> document(const std::string& name) override {
+    return documents_.contains(name) ? std::optional(dump_json(documents_[name])) : std::nullopt;
+  }
+  bool keeps_digests() const override { return false; }
+  std::optional<uint64_t> size_of(const std::string& /*name*/) override { return std::nullopt; }
+  std::shared_ptr<const Layer> layer(const std::string& /*name*/, uint64_t /*size*/) override { return nullptr; }
+
+ private:
+  Json documents_;
+};
+
+void manifests(std::string_view input) {
+  DocumentStore store(input);
+  read_manifest(store, {});
+}
+
+// Applied twice, so that it also whites out and replaces files.
+void layers(std::string_view input) {
+  const Layer layer = read_layer(chunks_of(Bytes::in_memory(std::string(input))), input.size());
+  const auto files = std::make_shared<ImageHost>();
+  files->apply(layer);
+  files->apply(layer);
+  build_report(
+      or_reject(inspect_image({.manifest = {.layers = {{}, {}}}, .files = files, .layered = files}, {{"gfx942"}}, "")),
+      {}, {});
+}
+
+void protocol(std::string_view input) {
+  const auto read_bytes = [&](char* data, size_t size) {
+    const bool is_there = input.copy(data, size) == size;
+    input.remove_prefix(std::min(size, input.size()));
+    return is_there;
+  };
+  while (const auto frame = read_frame(read_bytes)) {
+    also([&] { decode<Listing>(parse_json(frame->header)); });
+    also([&] { decode<HipTest>(parse_json(frame->header)); });
+    if (const auto values = parse_reply(*frame).take_values()) values->largest_magnitude();
+  }
+}
+
+}  // namespace
+
+const std::vector<FuzzTarget>& fuzz_targets() {
+  static const std::vector<FuzzTarget> targets = {{"sysfs", sysfs},
+                                                  {"elf", elf},
+                                                  {"pe", gpu_code},
+                                                  {"bundles", gpu_code},
+                                                  {"kpack", kpack},
+                                                  {"datasets", datasets},
+                                                  {"captures", captures, true},
+                                                  {"manifests", manifests, true},
+                                                  {"layers", layers},
+                                                  {"protocol", protocol}};
+  return targets;
+}
+
+}  // namespace rocmcheck
