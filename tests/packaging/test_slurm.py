@@ -82,11 +82,11 @@ class Cluster:
         holder = self.stack.enter_context(namespace)
         assert holder.stdout.readline() == b"up\n"
         self.enter = ["nsenter", f"--target={holder.pid}", "--net"]
-        daemons = [[SLURM / "sbin/slurmctld-wlm", "-D"]]
-        daemons += [
-            [SLURM / "sbin/slurmd-wlm", "-D", "-N", name, "-d", SLURM / "sbin/slurmstepd-wlm"]
-            for name, *_ in self.nodes
-        ]
+        # Debian's names end in -wlm, and the daemons take their role from their name.
+        for name in ("slurmctld", "slurmd", "slurmstepd"):
+            (self.folder / "bin" / name).symlink_to(SLURM / f"sbin/{name}-wlm")
+        daemons = [["slurmctld", "-D"]]
+        daemons += [["slurmd", "-D", "-N", name, "-d", self.folder / "bin/slurmstepd"] for name, *_ in self.nodes]
         for daemon in daemons:
             self.stack.enter_context(running(*self.enter, *daemon, env=self.environment))
         wait_for(lambda: "unk" not in self.shell("sinfo --noheader --format=%t"))
@@ -148,5 +148,5 @@ def test_the_srun_recipe_finds_the_odd_node(cluster):
     cluster.start()
     (recipe,) = [text for text in examples("docs/clusters.md", "sh") if "srun" in text]
     quick = recipe.replace("rocmcheck --quiet", "rocmcheck --level runtime --quiet")
-    said = cluster.shell(quick.replace("rocmcheck compare", f"{BINARY} compare")).split("4 reports")[1]
-    assert "node1, node2, node3" in said and "6.11.0-9-generic" in said and "override.value" in said
+    said = cluster.shell(quick.replace("rocmcheck compare", f"{BINARY} compare")).split("node1, node2, node3")[1]
+    assert "node4" in said and "6.11.0-9-generic" in said and "override.value" in said

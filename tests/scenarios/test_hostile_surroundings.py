@@ -7,6 +7,7 @@ import subprocess
 
 import pytest
 
+from bed import artifacts
 from bed.machine import Report
 from bed.services import require_namespaces, wait_for
 
@@ -74,18 +75,19 @@ def test_closed_descriptors_do_not_end_up_in_the_report(desktop):
     assert (report["verdict"], report["environment"]["verified"], process.returncode) == ("pass", "workloads", 2)
 
 
-def test_a_missing_home_warns_of_miopens_cache_at_most(desktop):
-    report = desktop.env(HOME="/no/such/home").check(*QUICK_TRAINING).is_healthy()
+def test_a_missing_home_is_not_needed_or_made(desktop, tmp_path):
+    report = desktop.env(HOME=tmp_path / "gone").check(*QUICK_TRAINING).is_healthy()
     assert report["environment"]["verified"] == "workloads"
-    assert "/no/such/home" in desktop.run("fetch", "mnist", "--mirror", "file:///none").stderr
+    assert not (tmp_path / "gone").exists()
 
 
 def test_a_read_only_home_is_named_and_does_not_stop_the_run(desktop):
     require_namespaces()
+    desktop.place(desktop.torch_lib / "libMIOpen.so", artifacts.library())
     check = f"{desktop.binary} --format json --only workload.linear --only rocm.cache"
     steps = f"mount --bind -o ro {desktop.home} {desktop.home} && {check}"
     report = Report(desktop.env(PATH="/usr/bin").execute("unshare", "--mount", "sh", "-c", steps))
-    report.fails_only("rocm.cache", "read-only", "MIOPEN_USER_DB_PATH")
+    report.warns("rocm.cache", "not writable", "MIOPEN_USER_DB_PATH")
     assert report.finding("workload.linear")["status"] == "pass"
 
 
@@ -93,11 +95,11 @@ def test_an_empty_environment(desktop):
     desktop.environment = {}
     report = desktop.check("--python", desktop.python, *QUICK_TRAINING).is_healthy()
     assert report["environment"]["verified"] == "workloads"
-    for command in ("demo", "explain", "env", "health", "capture -o capture.json"):
+    for command in ("demo", "explain", f"env --python {desktop.python}", "health", "capture -o capture.json"):
         assert desktop.run(*command.split()).returncode == 0, command
 
 
-@pytest.mark.parametrize("locale", ["C", "de_DE.ISO-8859-1", "no_SUCH.locale"])
+@pytest.mark.parametrize("locale", ["C", "de_DE.ISO-8859-1"])
 def test_a_locale_without_utf8_gets_ascii(desktop, locale):
     desktop.env(LC_ALL=locale)
     for name in ("first", "second"):

@@ -22,10 +22,14 @@ class Cursor {
 
   uint64_t little_endian(size_t size) {
     const std::string_view bytes = take(size);
-    return Cursor(std::string(bytes.rbegin(), bytes.rend())).big_endian(size);
+    uint64_t number = 0;
+    for (size_t i = size; i-- > 0;) number = number << 8U | static_cast<uint8_t>(bytes[i]);
+    return number;
   }
 
-  void skip_line() { take(std::min(left_.find('\n'), left_.size()) + 1); }
+  void skip_line() {
+    while (take(1) != "\n") continue;
+  }
 
  private:
   std::string_view left_;
