@@ -1,6 +1,5 @@
-# What is installed beside the program, and the .deb and .rpm of it.
-set(generated_files man:rocmcheck.1 bash:bash/rocmcheck zsh:_rocmcheck fish:rocmcheck.fish)
-file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/bash)
+# What is installed beside the program.
+set(generated_files man:rocmcheck.1 bash:rocmcheck.bash zsh:_rocmcheck fish:rocmcheck.fish)
 set(outputs "")
 foreach(entry IN LISTS generated_files)
   string(REPLACE ":" ";" entry ${entry})
@@ -13,7 +12,7 @@ add_custom_target(manual ALL DEPENDS ${outputs} rocmcheck.1.gz)
 
 set(built ${CMAKE_CURRENT_BINARY_DIR})
 install(FILES ${built}/rocmcheck.1.gz DESTINATION share/man/man1)
-install(FILES ${built}/bash/rocmcheck DESTINATION share/bash-completion/completions)
+install(FILES ${built}/rocmcheck.bash DESTINATION share/bash-completion/completions RENAME rocmcheck)
 install(FILES ${built}/_rocmcheck DESTINATION share/zsh/site-functions)
 install(FILES ${built}/rocmcheck.fish DESTINATION share/fish/vendor_completions.d)
 install(FILES ../docs/report.schema.json DESTINATION share/rocmcheck)

@@ -13,7 +13,14 @@ from bed.services import require_file, require_namespaces
 from bed.stacks import PROJECT
 
 DIST = PROJECT / "build/dist"
-DATA_FILES = ["man/man1/rocmcheck.1.gz", "rocmcheck/report.schema.json", "rocmcheck/slurm/health-check"]
+DATA_FILES = [
+    "bash-completion/completions/rocmcheck",
+    "fish/vendor_completions.d/rocmcheck.fish",
+    "man/man1/rocmcheck.1.gz",
+    "rocmcheck/report.schema.json",
+    "rocmcheck/slurm/health-check",
+    "zsh/site-functions/_rocmcheck",
+]
 
 
 def package(pattern):
@@ -102,6 +109,6 @@ def test_cmake_installs_from_a_clone(machine, tmp_path):
     run("cmake", "--build", "--preset", "dev", cwd=clone)
     run("cmake", "--install", clone / "build/dev", "--prefix", prefix)
     shutil.rmtree(clone)
-    assert all((prefix / "share" / name).is_file() for name in [*DATA_FILES, "zsh/site-functions/_rocmcheck"])
+    assert all((prefix / "share" / name).is_file() for name in DATA_FILES)
     assert_does_the_main_job(machine, prefix / "bin/rocmcheck")
     assert machine.check("--cpu-only", "--libtorch", "--only", "workload.linear").is_healthy()["workloads"]
