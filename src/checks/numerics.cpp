@@ -176,7 +176,7 @@ Outcome check_operators(const Context& context, const std::string& id) {
   if (!context.facts.complete && is_last) return skip("Not finished: interrupted");
   if (first_with(group->operators, &OperatorResult::grade, Grade::right) == nullptr)
     return skip("No case could run here").evidence_lines(skip_reasons(group->operators));
-  Outcome passed = pass("{} on {} are within bounds", tally(group->operators), run->device)
+  Outcome passed = pass("{} within bounds on {}", tally(group->operators), run->device)
                        .evidence_lines(skip_reasons(group->operators));
   for (const OperatorResult& result : group->operators) {
     if (result.grade == Grade::right) passed.evidence_lines(result.observations);

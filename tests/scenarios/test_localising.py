@@ -91,6 +91,13 @@ def test_the_reproducer_fails_with_the_fault_and_passes_without(new_machine, gro
     assert (healthy.returncode, healthy.stdout) == (0, "right\n"), healthy.stderr
 
 
+def test_an_attention_back_end_that_cannot_take_a_case_is_a_skip(new_machine):
+    report = on_standin(new_machine.standin_only(), "--only", "numerics.attention").is_healthy()
+    (skipped,) = (result for result in results_of(report) if result["grade"] == "skipped")
+    assert skipped["label"].endswith("in float32, flash back end")
+    assert "No available kernel" in skipped["mishap"]["detail"]
+
+
 def test_the_full_level_raises_no_alarm_on_a_gpu_that_computes_differently(new_machine):
     new_machine.standin_only().env(STANDIN_VARIANTS="reorder,winograd,flush,ties")
     report = on_standin(new_machine, "--level", "full", "--seed", 5, "--skip", "numerics.throughput").is_healthy()

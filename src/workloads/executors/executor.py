@@ -14,7 +14,8 @@ from typing import Any, Dict, Iterator, List
 Message = Dict[str, Any]
 CHANNEL = 3
 LENGTHS = struct.Struct("<QQ")
-ATTENTION_BACKENDS = ("flash", "mem_efficient", "math", "cudnn")
+# With "overrideable" left on, a case that the chosen back end cannot take raises "Invalid backend".
+ATTENTION_BACKENDS = ("flash", "mem_efficient", "math", "cudnn", "overrideable")
 
 
 class Executor:
@@ -112,16 +113,16 @@ class Executor:
 
     @contextlib.contextmanager
     def attention_backend(self, chosen: str) -> Iterator[None]:
-        backends = self.torch.backends.cuda
-        known = [name for name in ATTENTION_BACKENDS if chosen and hasattr(backends, f"enable_{name}_sdp")]
-        before = {name: getattr(backends, f"{name}_sdp_enabled")() for name in known}
+        switches = self.torch._C  # torch.backends.cuda has no switch for the last of them.
+        known = [name for name in ATTENTION_BACKENDS if chosen and hasattr(switches, f"_set_sdp_use_{name}")]
+        before = {name: getattr(switches, f"_get_{name}_sdp_enabled")() for name in known}
         try:
             for name in known:
-                getattr(backends, f"enable_{name}_sdp")(name == chosen)
+                getattr(switches, f"_set_sdp_use_{name}")(name == chosen)
             yield
         finally:
             for name, enabled in before.items():
-                getattr(backends, f"enable_{name}_sdp")(enabled)
+                getattr(switches, f"_set_sdp_use_{name}")(enabled)
 
     def answer(self, request: Message, payload: bytearray) -> Message:
         self.payload_in, self.payload_out = payload, b""

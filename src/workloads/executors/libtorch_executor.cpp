@@ -40,6 +40,10 @@ void choose_attention_backend([[maybe_unused]] const std::string& name) {
   at::globalContext().setSDPUseMemEfficient(name.empty() || name == "mem_efficient");
   at::globalContext().setSDPUseMath(name.empty() || name == "math");
 #endif
+#if TORCH_VERSION_MAJOR * 100 + TORCH_VERSION_MINOR >= 205
+  at::globalContext().setSDPUseCuDNN(name.empty());
+  at::globalContext().setSDPUseOverrideable(name.empty());
+#endif
 }
 
 // A boxed call converts nothing, so each value takes the type that the schema states.

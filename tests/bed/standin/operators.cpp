@@ -108,8 +108,9 @@ std::string choose_backend(const at::Tensor& query, bool has_mask) {
   if (query.stride(-1) == 1 && context.userEnabledFlashSDP() && is_half(query.scalar_type()) && !has_mask)
     return "flash";
   if (query.stride(-1) == 1 && context.userEnabledMemEfficientSDP()) return "mem_efficient";
-  TORCH_CHECK(context.userEnabledMathSDP(), "No available kernel. Aborting execution.");
-  return "math";
+  if (context.userEnabledMathSDP()) return "math";
+  TORCH_CHECK(!context.userEnabledOverrideableSDP(), "Invalid backend");
+  TORCH_CHECK(false, "No available kernel. Aborting execution.");
 }
 
 // The fused kernels round the probabilities to the inputs' dtype between their two products.
