@@ -40,6 +40,12 @@ TEST(Comparison, HasAWarningBandBetweenRightAndWrong) {
   EXPECT_EQ(against_one_and_two({1.001, 2}).grade, Grade::wrong);
 }
 
+TEST(Comparison, TheWarningBandOfACoarseDtypeEndsAtFivePercent) {
+  const Expected one{vector_of(DType::float64, {1}), 1, tolerance_of({"mm"}, {.dtype = DType::bfloat16})};
+  EXPECT_EQ(compare(vector_of(DType::bfloat16, {1.04}), one).grade, Grade::suspect);
+  EXPECT_EQ(compare(vector_of(DType::bfloat16, {1.06}), one).grade, Grade::wrong);
+}
+
 TEST(Comparison, TellsTheKindsOfFaultApart) {
   EXPECT_EQ(against_one_and_two({1, 3}).symptom, Symptom::wrong_values);
   EXPECT_EQ(against_one_and_two({NAN, 2}).symptom, Symptom::not_finite);
@@ -61,7 +67,7 @@ TEST(Tolerance, GrowsWithLengthAndCancellationAndStillCatchesATenthOfAPercent) {
   const double plain = tolerance_of({"mm"}, {.terms = 64, .scale = 4});
   const double longest = tolerance_of({"mm"}, {.terms = 9216, .scale = 40});
   EXPECT_LT(plain, longest);
-  EXPECT_LT(kWrongFactor * longest, 1e-3);
+  EXPECT_LT(wrong_above(longest), 1e-3);
   EXPECT_GT(tolerance_of({"sum"}, {.terms = 4096, .scale = 5e7}), 0.15);
   EXPECT_EQ(tolerance_of({"sum"}, {.dtype = DType::int64}), 0);
 }

@@ -20,7 +20,7 @@ double distance(double actual, double exact) {
 
 Grade grade_of(double error, double tolerance) {
   if (error <= tolerance) return Grade::right;
-  return error <= kWrongFactor * tolerance ? Grade::suspect : Grade::wrong;
+  return error <= wrong_above(tolerance) ? Grade::suspect : Grade::wrong;
 }
 
 bool looks_unwritten(const HostTensor& tensor, size_t index) {

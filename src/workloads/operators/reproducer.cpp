@@ -108,7 +108,7 @@ std::string reproducer_for(const OperatorCase& operation, const OperatorResult& 
                                       : call_lines(operation.call) + return_line(operation, result.phase);
   script += "\n\ndef run(device):\n" + body;
   // A crash measured no tolerance.
-  const double limit = result.mishap ? 0.1 : kWrongFactor * result.tolerance;
+  const double limit = result.mishap ? 0.1 : wrong_above(result.tolerance);
   if (const auto& moments = operation.draws_from)
     return script + text(kAgainstMoments, moments->mean, moments->deviation, limit);
   return script + text(kAgainstCpu, result.phase == Phase::copy ? 0.0 : limit);

@@ -1,5 +1,6 @@
 #include "workloads/operators/tolerance.h"
 
+#include <algorithm>
 #include <cmath>
 
 #include "base/lists.h"
@@ -54,5 +55,8 @@ double tolerance_of(const Call& call, const Conditioning& result) {
 }
 
 double model_tolerance(DType dtype) { return 12 * unit_roundoff(dtype); }
+
+// Eight times a half-precision tolerance would excuse errors that no rounding explains.
+double wrong_above(double tolerance) { return std::clamp(0.05, 3 * tolerance, 8 * tolerance); }
 
 }  // namespace rocmcheck

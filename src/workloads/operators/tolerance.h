@@ -5,9 +5,6 @@
 // How far a healthy device may lie from the float64 result. docs/numerics.md derives it.
 namespace rocmcheck {
 
-// An error above the tolerance is suspect, and one this many times above it is wrong.
-constexpr double kWrongFactor = 8;
-
 // What decides the tolerance of one result.
 struct Conditioning {
   DType dtype = DType::float32;
@@ -26,5 +23,7 @@ double total_terms(const OperatorCase& operation, const HostTensor& first_result
 double tolerance_of(const Call& call, const Conditioning& result);
 // For the outputs of a whole model.
 double model_tolerance(DType dtype);
+// An error above the tolerance is suspect, and one above this is wrong.
+double wrong_above(double tolerance);
 
 }  // namespace rocmcheck
