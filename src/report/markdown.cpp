@@ -10,7 +10,7 @@ constexpr size_t kLongest = 59'000;
 constexpr size_t kLongestLine = 500;
 
 std::string clipped(const std::string& line) {
-  return printable(line.size() > kLongestLine ? line.substr(0, kLongestLine) + "..." : line);
+  return printable(line.size() > kLongestLine ? text("{}...", line.substr(0, kLongestLine)) : line);
 }
 
 std::string escaped(const std::string& line) {
