@@ -3,6 +3,7 @@
 #define ZLIB_CONST
 #include <zlib.h>
 #include <zstd.h>
+#include <zstd_errors.h>
 
 #include "host/stream_source.h"
 
@@ -36,8 +37,6 @@ class Inflater : public Codec {
 class ZstdReader : public Codec {
  public:
   ZstdReader() {
-    // clang compresses with long-distance matching, whose window can pass zstd's default limit.
-    constexpr int kWindowLog = 31;
     if (!context_) reject("no memory to decompress it");
     ZSTD_DCtx_setParameter(context_.get(), ZSTD_d_windowLogMax, kWindowLog);
   }
@@ -46,11 +45,16 @@ class ZstdReader : public Codec {
     ZSTD_inBuffer in{input.data(), input.size(), 0};
     ZSTD_outBuffer out{output, room, 0};
     const size_t status = ZSTD_decompressStream(context_.get(), &out, &in);
+    if (ZSTD_getErrorCode(status) == ZSTD_error_frameParameter_windowTooLarge)
+      reject("its zstd window is larger than {}", byte_size(uint64_t{1} << kWindowLog));
     if (ZSTD_isError(status) != 0) reject("its compressed data is corrupt ({})", ZSTD_getErrorName(status));
     return {in.pos, out.pos, status == 0};
   }
 
  private:
+  // The window is allocated as the header states it. clang uses 128 MiB at most, and container engines accept 512 MiB.
+  static constexpr int kWindowLog = 29;
+
   std::unique_ptr<ZSTD_DCtx, size_t (*)(ZSTD_DCtx*)> context_{ZSTD_createDCtx(), ZSTD_freeDCtx};
 };
 

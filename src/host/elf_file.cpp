@@ -7,7 +7,8 @@
 namespace rocmcheck {
 namespace {
 
-constexpr uint64_t kMostVersions = 4096;
+constexpr size_t kMostSegments = 1024;
+constexpr size_t kMostNames = 16384;
 
 Elf64_Ehdr read_header(const Bytes& file) {
   if (!file.starts_with(kElfMagic)) reject("not an ELF file");
@@ -30,7 +31,7 @@ class DynamicSegment {
     }
   }
 
-  Strings strings(int64_t tag) const {
+  Strings strings(int64_t tag) {
     Strings found;
     for (const auto& entry : entries_) {
       if (entry.d_tag == tag) found.push_back(string_at(entry.d_un.d_val));
@@ -38,16 +39,17 @@ class DynamicSegment {
     return found;
   }
 
-  std::map<std::string, Strings> needed_versions() const {
+  std::map<std::string, Strings> needed_versions() {
     std::map<std::string, Strings> versions;
     uint64_t at = value(DT_VERNEED);
-    for (uint64_t left = std::min(value(DT_VERNEEDNUM), kMostVersions); left > 0; --left) {
+    for (uint64_t left = value(DT_VERNEEDNUM); left > 0; --left) {
       const auto need = at_address(at).get<Elf64_Verneed>(0, "a version requirement");
       Strings& names = versions[string_at(need.vn_file)];
       uint64_t item_at = at + need.vn_aux;
-      for (int i = 0; i < need.vn_cnt && names.size() < kMostVersions; ++i) {
+      for (int i = 0; i < need.vn_cnt; ++i) {
         const auto item = at_address(item_at).get<Elf64_Vernaux>(0, "a version requirement");
-        if ((item.vna_flags & VER_FLG_WEAK) == 0) names.push_back(string_at(item.vna_name));
+        std::string name = string_at(item.vna_name);
+        if ((item.vna_flags & VER_FLG_WEAK) == 0) names.push_back(std::move(name));
         item_at += item.vna_next;
       }
       at += need.vn_next;
@@ -55,10 +57,10 @@ class DynamicSegment {
     return versions;
   }
 
-  Strings defined_versions() const {
+  Strings defined_versions() {
     Strings versions;
     uint64_t at = value(DT_VERDEF);
-    for (uint64_t left = std::min(value(DT_VERDEFNUM), kMostVersions); left > 0; --left) {
+    for (uint64_t left = value(DT_VERDEFNUM); left > 0; --left) {
       const Bytes entry = at_address(at);
       const auto definition = entry.get<Elf64_Verdef>(0, "a version definition");
       versions.push_back(string_at(entry.get<Elf64_Verdaux>(definition.vd_aux, "a version name").vda_name));
@@ -82,17 +84,22 @@ class DynamicSegment {
     reject("corrupt: the address {:#x} is in no segment", address);
   }
 
-  std::string string_at(uint64_t offset) const {
+  // Every step of every list reads a name, so one count bounds them all, even those that loop or share entries.
+  std::string string_at(uint64_t offset) {
     constexpr size_t kUsual = 256;
     constexpr size_t kLongest = 65536;
     const Bytes table = at_address(value(DT_STRTAB));
-    const std::string start = c_string(table.peek(offset, kUsual));
-    return start.size() < kUsual ? start : c_string(table.peek(offset, kLongest));
+    std::string name = c_string(table.peek(offset, kUsual));
+    if (name.size() == kUsual) name = c_string(table.peek(offset, kLongest));
+    names_read_ += 1 + (name.size() / kUsual);
+    if (names_read_ > kMostNames) reject("its dynamic segment holds more than {} names", kMostNames);
+    return name;
   }
 
   Bytes file_;
   std::vector<Elf64_Phdr> segments_;
   std::vector<Elf64_Dyn> entries_;
+  size_t names_read_ = 0;
 };
 
 }  // namespace
@@ -117,9 +124,10 @@ std::vector<Section> elf_sections(const Bytes& file) {
 
 Linking elf_linking(const Bytes& file) {
   const Elf64_Ehdr header = read_header(file);
+  if (header.e_phnum > kMostSegments) reject("it has more than {} segments", kMostSegments);
   const auto segments = file.get_all<Elf64_Phdr>(header.e_phoff, header.e_phnum, "the program headers");
   const auto* stack = first_with(segments, &Elf64_Phdr::p_type, uint32_t{PT_GNU_STACK});
-  const DynamicSegment dynamic(file, segments);
+  DynamicSegment dynamic(file, segments);
   return {.machine = header.e_machine,
           .soname = join(dynamic.strings(DT_SONAME)),
           .needed = dynamic.strings(DT_NEEDED),
