@@ -91,6 +91,16 @@ def test_the_reproducer_fails_with_the_fault_and_passes_without(new_machine, gro
     assert (healthy.returncode, healthy.stdout) == (0, "right\n"), healthy.stderr
 
 
+def test_an_attention_reproducer_leaves_only_the_faulty_back_end_on(new_machine):
+    new_machine.standin_only().faults("nan:scaled_dot_product_attention:backend=flash")
+    script = on_standin(new_machine, "--only", "numerics.attention").finding("numerics.attention")["reproducer"]
+    script += """run(DEVICE)
+print([name for name in ("flash", "mem_efficient", "math", "cudnn")
+       if getattr(torch.backends.cuda, name + "_sdp_enabled")()])"""
+    result = new_machine.faults().execute(new_machine.python, "-c", script)
+    assert result.stdout == "right\n['flash']\n", result.stderr
+
+
 def test_an_attention_back_end_that_cannot_take_a_case_is_a_skip(new_machine):
     report = on_standin(new_machine.standin_only(), "--only", "numerics.attention").is_healthy()
     (skipped,) = (result for result in results_of(report) if result["grade"] == "skipped")

@@ -57,18 +57,23 @@ std::string python_value(const Json& literal, int& next_input) {
   return literal == "$" ? text("x{}", next_input++) : dump_json(literal);
 }
 
+std::string backend_lines(const std::string& chosen) {
+  if (chosen.empty()) return {};
+  std::string source;
+  for (const std::string_view backend : {"flash", "mem_efficient", "math"}) {
+    const std::string_view otherwise = backend == "math" ? "device == \"cpu\"" : "False";
+    source += text("    torch.backends.cuda.enable_{}_sdp({})\n", backend, backend == chosen ? "True" : otherwise);
+  }
+  // Left on, it can take the case in place of the faulty back end. Older releases lack the switch.
+  return source +
+         "    if hasattr(torch.backends.cuda, \"enable_cudnn_sdp\"):\n"
+         "        torch.backends.cuda.enable_cudnn_sdp(False)\n";
+}
+
 std::string call_lines(const Call& call) {
   int next_input = 0;
   const std::string arguments = python_value(parse_json(text("[{}]", call.literals)), next_input);
-  std::string source;
-  for (const char* backend : {"flash", "mem_efficient", "math"}) {
-    if (call.attention_backend.empty()) break;
-    source +=
-        text("    torch.backends.cuda.enable_{}_sdp({})\n", backend,
-             backend == call.attention_backend ? "True"
-                                               : (std::string_view(backend) == "math" ? "device == \"cpu\"" : "False"));
-  }
-  return source +
+  return backend_lines(call.attention_backend) +
          text(
              "    operator = torch.ops.aten.{}{}\n"
              "    results = operator(**{{p.name: value for p, value in zip(operator._schema.arguments, {})}})\n"
