@@ -69,6 +69,14 @@ std::string replace_all(std::string_view line, std::string_view from, std::strin
   return replaced.append(line);
 }
 
+std::string shortened(std::string_view line, size_t longest) {
+  if (line.size() <= longest) return std::string(line);
+  constexpr size_t kMostContinuationBytes = 3;
+  size_t end = longest;
+  while (end > 0 && longest - end < kMostContinuationBytes && (line[end] & 0xc0) == 0x80) --end;
+  return text("{}...", line.substr(0, end));
+}
+
 bool has_text(std::string_view line, std::string_view part) { return line.find(part) != std::string_view::npos; }
 
 Strings split(std::string_view line, char separator) {
@@ -94,6 +102,10 @@ Strings tokens(std::string_view line, std::string_view separators) {
 Strings lines(std::string_view content) { return tokens(content, "\n"); }
 
 bool matches_glob(std::string_view glob, std::string_view name) {
+  // The ending rules out most names without a search.
+  for (; !glob.empty() && glob.back() != '*'; glob.remove_suffix(1), name.remove_suffix(1)) {
+    if (name.empty() || (glob.back() != '?' && glob.back() != name.back())) return false;
+  }
   size_t in_glob = 0;
   size_t in_name = 0;
   size_t after_star = std::string_view::npos;

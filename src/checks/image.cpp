@@ -9,7 +9,7 @@ std::string spell_step(const std::string& step) {
   constexpr size_t kLongest = 300;
   const std::string words =
       join(tokens(replace_all(replace_all(step, "/bin/sh -c #(nop)", ""), "# buildkit", "")), " ");
-  return words.size() > kLongest ? text("{}...", words.substr(0, kLongest)) : words;
+  return shortened(words, kLongest);
 }
 
 std::string spell_layer(const ImageFacts& image, size_t layer) {

@@ -20,7 +20,7 @@ Mishap Mishap::from_ending(const Ending& ending, const std::string& step, Second
   });
   if (kept.empty()) kept = output;
   for (size_t i = kept.size() - std::min(kept.size(), kKeptLines); i < kept.size(); ++i)
-    mishap.output.push_back(kept[i].substr(0, kKeptColumns));
+    mishap.output.push_back(shortened(kept[i], kKeptColumns));
   return mishap;
 }
 

@@ -9,9 +9,7 @@ namespace {
 constexpr size_t kLongest = 59'000;
 constexpr size_t kLongestLine = 500;
 
-std::string clipped(const std::string& line) {
-  return printable(line.size() > kLongestLine ? text("{}...", line.substr(0, kLongestLine)) : line);
-}
+std::string clipped(const std::string& line) { return printable(shortened(line, kLongestLine)); }
 
 std::string escaped(const std::string& line) {
   const std::string safe = clipped(line);

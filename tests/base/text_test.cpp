@@ -1,5 +1,6 @@
 #include "base/text.h"
 
+#include <fnmatch.h>
 #include <gmock/gmock.h>
 #include <rapidcheck.h>
 
@@ -31,6 +32,25 @@ TEST(Text, GlobsMatchWholeNames) {
   EXPECT_TRUE(matches_glob("gfx9??", "gfx90a"));
   EXPECT_FALSE(matches_glob("gfx9??", "gfx9000"));
   EXPECT_FALSE(matches_glob("load.*", "workload.cifar"));
+}
+
+TEST(Text, GlobsAgreeWithFnmatch) {
+  const auto made_of = [](const std::string& letters) {
+    return *rc::gen::resize(8, rc::gen::container<std::string>(rc::gen::elementOf(letters)));
+  };
+  EXPECT_TRUE(rc::check([&] {
+    const std::string glob = made_of("ab**?");
+    const std::string name = made_of("ab");
+    RC_ASSERT(matches_glob(glob, name) == (fnmatch(glob.c_str(), name.c_str(), 0) == 0));
+  }));
+}
+
+TEST(Text, ShorteningKeepsCharactersWhole) {
+  EXPECT_EQ(shortened("a€b", 5), "a€b");
+  EXPECT_EQ(shortened("a€b", 4), "a€...");
+  EXPECT_EQ(shortened("a€b", 3), "a...");
+  EXPECT_EQ(shortened("€", 0), "...");
+  EXPECT_EQ(shortened(std::string(9, '\x80'), 5), "\x80\x80...");
 }
 
 TEST(Version, ComparesNumbersAndIgnoresLabels) {

@@ -92,7 +92,7 @@ ExecutorReply Executor::exchange(const std::string& step, const std::string& fie
   if (answer->error) {
     const Strings said = lines(*answer->error + "\n(no message)");
     constexpr size_t kKeptColumns = 600;
-    throw ExecutorFailed{{kind_of_error(*answer->error), step, said.front().substr(0, kKeptColumns)}};
+    throw ExecutorFailed{{kind_of_error(*answer->error), step, shortened(said.front(), kKeptColumns)}};
   }
   next_id_ += answer->tensors.size();
   return std::move(*answer);
