@@ -46,11 +46,7 @@ def measure(folder: Path, library: Path) -> None:
         ratio_row(f"`image`, rocSPARSE in a {compressor} layer", ours, f"`{reader} -dc`", theirs, "1.5")
         row("The same, memory", f"{peak_mib(BINARY, 'image', image):.0f} MiB", "", "", "256 MiB")
     tenth, whole = (image_of(many_files(folder / f"{count}.tar", count), "zstd")[0] for count in (100_000, 1_000_000))
-    ratio_row(
-        "`image`, a million files",
-        seconds(BINARY, "image", whole),
-        "100,000 files",
-        seconds(BINARY, "image", tenth),
-        "10",
-    )
+    pairs = [(seconds(BINARY, "image", whole), seconds(BINARY, "image", tenth)) for _ in range(9)]
+    large, small = (statistics.median(times) for times in zip(*pairs))
+    ratio_row("`image`, a million files", large, "100,000 files", small, "10")
     row("The same, memory", f"{peak_mib(BINARY, 'image', whole):.0f} MiB", "", "", "512 MiB")
