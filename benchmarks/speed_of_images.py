@@ -1,14 +1,13 @@
 """The image gate's part of speed.py."""
 
 import hashlib
-import statistics
 import subprocess
 import tarfile
 from pathlib import Path
 
 from bed.images import MANIFEST, Layout
 from bed.stacks import BINARY
-from timing import peak_mib, ratio_row, row, seconds
+from timing import alternating_medians, peak_mib, ratio_row, row
 
 
 def sha256_of(path: Path) -> str:
@@ -41,12 +40,10 @@ def measure(folder: Path, library: Path) -> None:
     subprocess.run(["tar", "-cf", folder / "rocsparse.tar", "-C", library.parent, library.name], check=True)
     for compressor, reader in (("gzip", "igzip"), ("zstd", "zstd")):
         image, layer = image_of(folder / "rocsparse.tar", compressor)
-        pairs = [(seconds(BINARY, "image", image), seconds(reader, "-dc", layer)) for _ in range(3)]
-        ours, theirs = (statistics.median(times) for times in zip(*pairs))
+        ours, theirs = alternating_medians([BINARY, "image", image], [reader, "-dc", layer], runs=3)
         ratio_row(f"`image`, rocSPARSE in a {compressor} layer", ours, f"`{reader} -dc`", theirs, "1.5")
         row("The same, memory", f"{peak_mib(BINARY, 'image', image):.0f} MiB", "", "", "256 MiB")
     tenth, whole = (image_of(many_files(folder / f"{count}.tar", count), "zstd")[0] for count in (100_000, 1_000_000))
-    pairs = [(seconds(BINARY, "image", whole), seconds(BINARY, "image", tenth)) for _ in range(9)]
-    large, small = (statistics.median(times) for times in zip(*pairs))
+    large, small = alternating_medians([BINARY, "image", whole], [BINARY, "image", tenth], runs=9)
     ratio_row("`image`, a million files", large, "100,000 files", small, "10")
     row("The same, memory", f"{peak_mib(BINARY, 'image', whole):.0f} MiB", "", "", "512 MiB")

@@ -1,3 +1,4 @@
+import statistics
 import subprocess
 import time
 from typing import Any
@@ -8,6 +9,12 @@ def seconds(*command: Any, **options: Any) -> float:
     process = subprocess.run(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, **options)
     assert process.returncode in (0, 1), process.stderr
     return time.perf_counter() - started
+
+
+def alternating_medians(*commands: list[Any], runs: int) -> list[float]:
+    """The commands take turns, so that a change in the machine's load hits them alike."""
+    rounds = [[seconds(*command) for command in commands] for _ in range(runs)]
+    return [statistics.median(times) for times in zip(*rounds)]
 
 
 def peak_mib(*command: Any, **options: Any) -> float:

@@ -48,7 +48,7 @@ ProgressDisplay::~ProgressDisplay() {
 // A wrapped line could not be cleared.
 std::string ProgressDisplay::clipped(const std::string& line) const {
   const std::string safe = printable(line);
-  return is_live_ && safe.size() + 3 > style_.width ? printable(safe.substr(0, style_.width - 12)) + "..." : safe;
+  return is_live_ && safe.size() + 3 > style_.width ? shortened(safe, style_.width - 12) : safe;
 }
 
 void ProgressDisplay::show_activity(const std::string& activity) {

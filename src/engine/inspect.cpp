@@ -36,7 +36,7 @@ RunProgram program_runner(const Facts& facts) {
     const auto ending = run_to_end({arguments, launch.environment, launch.user}, limit);
     if (!ending) return failure(ending.error());
     if (ending->kind == EndingKind::exited && ending->code == 0) return ending->output;
-    return failure("{} {}: {}", arguments.front(), *ending, trim(ending->output).substr(0, 300));
+    return failure("{} {}: {}", arguments.front(), *ending, shortened(trim(ending->output), 300));
   };
 }
 
