@@ -23,32 +23,25 @@ if(CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
       CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} ${CCACHE})
 endif()
 
-find_package(Threads REQUIRED)
-find_package(fmt REQUIRED)
-find_package(nlohmann_json REQUIRED)
-find_package(CLI11 REQUIRED)
-find_package(tl-expected REQUIRED)
 find_path(MUSTACHE_INCLUDE kainjow/mustache.hpp REQUIRED)
 find_path(TOML_INCLUDE toml++/toml.h REQUIRED)
 # Static where possible: the program must start on a broken machine, whatever LD_LIBRARY_PATH holds.
 find_library(ARCHIVE NAMES libarchive.a archive REQUIRED)
-find_library(CRYPTO NAMES libcrypto.a crypto REQUIRED)
 find_library(MINIZIP NAMES libminizip.a minizip REQUIRED)
 find_library(ZLIB NAMES libz.a z REQUIRED)
 find_library(ZSTD NAMES libzstd.a zstd REQUIRED)
+add_library(system INTERFACE)
+include(cmake/${CMAKE_SYSTEM_NAME}.cmake)
 
 file(GLOB_RECURSE embedded CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} configs/*.toml src/*.py src/*.hip
      src/*.json.gz src/*.html src/*.css)
 list(JOIN embedded "," embedded_list)
-add_executable(toml_to_json cmake/toml_to_json.cpp)
-target_include_directories(toml_to_json SYSTEM PRIVATE ${TOML_INCLUDE})
-target_compile_options(toml_to_json PRIVATE -O0)
-add_custom_command(OUTPUT embedded.cpp DEPENDS ${embedded} cmake/Embed.cmake toml_to_json
+add_custom_command(OUTPUT embedded.cpp DEPENDS ${embedded} cmake/Embed.cmake ${toml_to_json}
   COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -DFILES=${embedded_list} -DOUTPUT=embedded.cpp
-          -DTOML_TO_JSON=$<TARGET_FILE:toml_to_json> -P ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake)
+          -DTOML_TO_JSON=${toml_to_json} -P ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
-list(FILTER sources EXCLUDE REGEX "/(main|libtorch_executor)\\.cpp$")
+list(FILTER sources EXCLUDE REGEX "/(main|libtorch_executor)\\.cpp$|/src/os/${other_system}/")
 if(ROCMCHECK_FUZZ)
   # They hold no parser, and are slow to instrument.
   list(FILTER sources EXCLUDE REGEX "/src/(cli|mending)/")
@@ -61,8 +54,7 @@ target_include_directories(rocmcheck_core SYSTEM PRIVATE ${TOML_INCLUDE} ${MUSTA
 target_compile_definitions(rocmcheck_core PUBLIC ROCMCHECK_VERSION="${PROJECT_VERSION}")
 target_precompile_headers(rocmcheck_core PRIVATE <algorithm> <chrono> <filesystem> <functional> <future> <map> <span>
                           <fmt/format.h> <nlohmann/json.hpp> <tl/expected.hpp>)
-target_link_libraries(rocmcheck_core PUBLIC fmt::fmt-header-only nlohmann_json::nlohmann_json tl::expected CLI11::CLI11
-                      Threads::Threads ${ARCHIVE} ${CRYPTO} ${MINIZIP} ${ZLIB} ${ZSTD} ${CMAKE_DL_LIBS})
+target_link_libraries(rocmcheck_core PUBLIC system)
 
 # Debian has ISA-L only as a shared library. packaging/build installs a static one; without it, zlib reads gzip too.
 set(isal_prefix ${PROJECT_SOURCE_DIR}/build/test-bed/isa-l)
@@ -74,12 +66,14 @@ if(STATIC_ISAL)
   target_link_libraries(rocmcheck_core PUBLIC ${STATIC_ISAL})
 endif()
 
-add_executable(rocmcheck src/cli/main.cpp)
+add_executable(rocmcheck src/cli/main.cpp ${program_resources})
 # The C++ runtime stays private, so that ROCm's libraries get the newer one that they may need.
 target_link_options(rocmcheck PRIVATE -static-libstdc++ -static-libgcc -Wl,--exclude-libs,ALL)
 target_link_libraries(rocmcheck PRIVATE rocmcheck_core)
 install(TARGETS rocmcheck)
-add_subdirectory(packaging)
+if(NOT WIN32)
+  add_subdirectory(packaging)
+endif()
 
 include(cmake/LibTorch.cmake)
 if(ROCMCHECK_LIBTORCH)

@@ -25,6 +25,28 @@ jobs:
         with:
           name: packages
           path: build/dist
+  windows:
+    needs: test
+    runs-on: windows-2025
+    steps:
+      - uses: actions/download-artifact@v4
+        with:
+          name: packages
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.12"
+      - name: The zip's program finds no AMD GPU on the runner
+        run: |
+          Expand-Archive (Get-Item rocmcheck-*-windows-x64.zip) unpacked
+          unpacked/rocmcheck.exe --level runtime -o report.json
+          if ($LASTEXITCODE -ne 1) { throw "exit status $LASTEXITCODE" }
+          $failed = (Get-Content report.json -Raw | ConvertFrom-Json).findings | Where-Object status -eq fail
+          if ($failed.id -ne 'gpu.present') { throw "it failed $($failed.id)" }
+          exit 0
+      - name: The wheel's program trains on the CPU
+        run: |
+          python -m pip install torch (Get-Item rocmcheck-*-win_amd64.whl).Name
+          rocmcheck --cpu-only --require 'torch.import'
   action:
     runs-on: ubuntu-24.04
     steps:

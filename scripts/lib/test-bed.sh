@@ -2,6 +2,7 @@
 # Unpacks the real ROCm libraries and PyTorch builds that the tests run on, all inside the build folder.
 
 source scripts/lib/debian-suite.sh
+source scripts/lib/windows.sh
 
 test_bed=$PWD/build/test-bed
 
@@ -61,6 +62,7 @@ prepare_test_bed() {
   install_packages libtorch-dev python3-torch libopenblas0-openmp libdrm-amdgpu1 libllvm15 libnuma1 libelf1 pci.ids \
     patchelf fish zsh curl time dataset-fashion-mnist python3-pytest python3-pytest-xdist python3-msgpack \
     "libclang-rt-$llvm-dev"
+  install_packages binutils-mingw-w64-x86-64 # For the resources of DLLs.
   # What reads rocmcheck's reports.
   install_packages python3-jsonschema python3-junitparser python3-prometheus-client python3-selenium \
     chromium chromium-driver cmark-gfm fonts-dejavu-core

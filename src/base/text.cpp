@@ -47,6 +47,12 @@ std::string lower(std::string_view line) {
   return lowered;
 }
 
+std::string upper(std::string_view line) {
+  std::string raised(line);
+  for (char& letter : raised) letter = static_cast<char>(std::toupper(static_cast<unsigned char>(letter)));
+  return raised;
+}
+
 std::string replace_all(std::string_view line, std::string_view from, std::string_view to) {
   std::string replaced;
   for (size_t at = line.find(from); !from.empty() && at != std::string_view::npos; at = line.find(from)) {

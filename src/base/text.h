@@ -63,6 +63,7 @@ std::optional<Number> parse_number(std::string_view digits, int base = 10) {
 
 std::string trim(std::string_view line, std::string_view unwanted = " \t\r\n");
 std::string lower(std::string_view line);
+std::string upper(std::string_view line);
 std::string replace_all(std::string_view line, std::string_view from, std::string_view to);
 // At most `longest` bytes of the line, in whole characters, and "..." if it had more.
 std::string shortened(std::string_view line, size_t longest);

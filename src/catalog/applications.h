@@ -33,10 +33,11 @@ struct ProgramLayout {
   Strings beside_ggml;
   bool leads_loader = false;
   std::string rocm_build;
+  std::string rocm_build_for_windows;
   std::string vulkan;
   std::string source;
   ROCMCHECK_FIELDS(kind, name, programs, shared_names, places, in_projects, units, library_folders, beside_ggml,
-                   leads_loader, rocm_build, vulkan, source)
+                   leads_loader, rocm_build, rocm_build_for_windows, vulkan, source)
 };
 
 struct Layouts {

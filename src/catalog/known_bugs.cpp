@@ -19,7 +19,7 @@ std::vector<KnownBug> read_bugs(const CheckId& check) {
 }  // namespace
 
 std::vector<CheckId> known_bug_checks() {
-  return {"driver.known_bugs"_check, "torch.known_bugs"_check, "wsl.known_bugs"_check};
+  return {"driver.known_bugs"_check, "torch.known_bugs"_check, "wsl.known_bugs"_check, "windows.known_bugs"_check};
 }
 
 const std::vector<KnownBug>& known_bugs(const CheckId& check) {
@@ -30,6 +30,10 @@ const std::vector<KnownBug>& known_bugs(const CheckId& check) {
   if (check.area() == "torch") {
     static const std::vector<KnownBug> of_torch = read_bugs(check);
     return of_torch;
+  }
+  if (check.area() == "windows") {
+    static const std::vector<KnownBug> of_windows = read_bugs(check);
+    return of_windows;
   }
   static const std::vector<KnownBug> of_wsl = read_bugs(check);
   return of_wsl;

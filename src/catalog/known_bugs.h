@@ -27,6 +27,7 @@ struct KnownBug {
   Environment variables;
   size_t least_gpus = 0;
   bool rootless_with_some_gpus = false;
+  bool beside_integrated = false;
   std::string log;
   bool without_cwsr_size = false;
 
@@ -41,8 +42,8 @@ struct KnownBug {
   std::vector<Need> needs;
   std::string source;
   ROCMCHECK_FIELDS(check, targets, rocm, kernel, driver, torch, rocdxg, packages, mes_firmware, libraries,
-                   missing_libraries, variables, least_gpus, rootless_with_some_gpus, log, without_cwsr_size, reach,
-                   messages, symptoms, operators, title, fix, set, needs, source)
+                   missing_libraries, variables, least_gpus, rootless_with_some_gpus, beside_integrated, log,
+                   without_cwsr_size, reach, messages, symptoms, operators, title, fix, set, needs, source)
 };
 
 // The checks that report known bugs.

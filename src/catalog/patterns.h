@@ -33,8 +33,9 @@ struct ErrorPattern {
   std::string meaning;
   std::vector<ErrorCause> causes;  // The likeliest first.
   std::string advice;
+  bool advice_is_for_linux = false;
   std::string source;
-  ROCMCHECK_FIELDS(any, kind, shows, meaning, causes, advice, source)
+  ROCMCHECK_FIELDS(any, kind, shows, meaning, causes, advice, advice_is_for_linux, source)
 };
 
 const std::vector<LogPattern>& log_patterns();

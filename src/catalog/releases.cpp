@@ -91,8 +91,9 @@ Strings TorchBuild::requirements(const Strings& packages, const std::vector<GfxT
 const std::vector<TorchBuild>& torch_builds() { return releases().build; }
 
 const TorchBuild* recommended_build(const std::vector<GfxTarget>& targets, const std::optional<Version>& other_than,
-                                    const Strings& packages) {
+                                    const Strings& packages, bool for_windows) {
   const auto suits = [&](const TorchBuild& build) {
+    if (for_windows && !build.is_also_for_windows) return false;
     if ((other_than && other_than->series() == build.rocm) || (targets.empty() && build.has_device_packages))
       return false;
     return std::ranges::all_of(targets, [&](GfxTarget target) { return contains(build.targets, target); });

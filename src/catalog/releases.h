@@ -27,13 +27,14 @@ struct TorchBuild {
   std::map<std::string, std::string> pins;
   Strings lacks;
   bool has_device_packages = false;
+  bool is_also_for_windows = false;
   std::vector<GfxTarget> targets;
   std::string source;
 
   std::string name_for(const std::vector<GfxTarget>& wanted) const;
   // What an installer must be asked for, to get those of these packages that it has, with kernels for those targets.
   Strings requirements(const Strings& packages, const std::vector<GfxTarget>& wanted) const;
-  ROCMCHECK_FIELDS(name, rocm, index, pins, lacks, has_device_packages, targets, source)
+  ROCMCHECK_FIELDS(name, rocm, index, pins, lacks, has_device_packages, is_also_for_windows, targets, source)
 };
 
 struct PackageIndex {
@@ -73,7 +74,8 @@ const std::vector<TorchBuild>& torch_builds();
 // One with native kernels for all of the targets that is not for the ROCm `other_than`, or null. It has all the
 // `packages`, where any such build does.
 const TorchBuild* recommended_build(const std::vector<GfxTarget>& targets,
-                                    const std::optional<Version>& other_than = {}, const Strings& packages = {});
+                                    const std::optional<Version>& other_than = {}, const Strings& packages = {},
+                                    bool for_windows = false);
 // Whether AMD's build of it keeps its kernels in device packages.
 bool takes_device_extras(const std::string& package);
 // "[device-gfx1031,device-gfx1036]"

@@ -1,6 +1,7 @@
 #include "checks/advice.h"
 
 #include "checks/installer_advice.h"
+#include "checks/windows_advice.h"
 #include "fixes/own_files.h"
 #include "fixes/shell.h"
 #include "model/gpu_variables.h"
@@ -46,7 +47,7 @@ Strings places_that_set(const Process& process, const EnvironmentChange& change)
   Strings places;
   for (const auto& [name, lines] : process.assignments) {
     if (!contains(changed, name)) continue;
-    for (const SourceLine& line : lines) add_once(places, text("{}:{}", line.path, line.number));
+    for (const SourceLine& line : lines) add_once(places, line.place());
   }
   return places;
 }
@@ -78,12 +79,15 @@ Advice for_this_service(const Process& process, const EnvironmentChange& change)
 Advice actions_for(const Context& context, const EnvironmentChange& change) {
   const Process& process = context.process;
   if (!process.unit.empty() && context.container == nullptr) return for_this_service(process, change);
+  const bool starts_from_desktop = context.origin.kind == AppKind::ollama || context.origin.kind == AppKind::lm_studio;
+  if (context.windows != nullptr && starts_from_desktop) return change_account_variables(change);
   const auto startup = for_this_environment(context, change);
   // The shell's variables would reach the other environments too.
   if (startup && context.origin.is_one_of_several) return {*startup};
   SetVariables action{.change = change, .set_at = places_that_set(process, change)};
   if (context.container != nullptr) action.container = context.container->engine;
-  if (process.root.empty()) action.shell = login_shell(context.environment);
+  if (process.root.empty())
+    action.shell = context.windows != nullptr ? context.shell() : login_shell(context.environment);
   return {action};
 }
 
@@ -134,11 +138,15 @@ Advice change_variables(const Context& context, const EnvironmentChange& change,
 }
 
 Advice relocate_caches(const Context& context, const std::string& why) {
-  std::string folder = "/tmp/miopen-$USER";
-  const auto is_taken = [&](const CacheFolder& cache) { return cache.path.starts_with("/tmp/miopen-"); };
+  // On Windows it must be plain ASCII, which a user's name need not be. MIOpen makes it by itself.
+  const bool is_on_windows = context.windows != nullptr;
+  const std::string start = is_on_windows ? "C:/ProgramData/miopen-" : "/tmp/miopen-";
+  std::string folder = start + (is_on_windows ? "cache" : "$USER");
+  const auto is_taken = [&](const CacheFolder& cache) { return cache.path.starts_with(start); };
   if (const CacheFolder* taken = first_where(context.software.caches, is_taken)) folder = taken->path + "-new";
   EnvironmentChange change;
   for (const char* variable : kCacheVariables) change.set[variable] = folder;
+  if (is_on_windows) return after({why}, actions_for(context, change));
   return after({why, {ShellCommand("mkdir -p {}", {folder})}}, actions_for(context, change));
 }
 

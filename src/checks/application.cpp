@@ -120,7 +120,8 @@ Outcome check_back_end(const Context& context) {
         .fix({"It may be a wrapper, or a very old release. Name the real program with --app."});
   }
   return fail("{} has no ROCm back end, so it does not use the GPU", name_of_program(context))
-      .evidence("There is no libggml-hip.so in {}", join(ggml->searched))
+      .evidence("There is no {} in {}", context.windows != nullptr ? "ggml-hip.dll" : "libggml-hip.so",
+                join(ggml->searched))
       .fix(get_rocm_back_end(context))
       .fix(use_vulkan(context));
 }

@@ -100,4 +100,19 @@ Outcome check_operators(const Context& context, const CheckId& id);
 Outcome check_throughput(const Context& context);
 Outcome check_workload(const Context& context, const CheckId& id);
 
+Outcome check_windows_driver(const Context& context);
+Outcome check_adrenalin(const Context& context);
+Outcome check_tdr(const Context& context);
+Outcome check_resets(const Context& context);
+Outcome check_page_file(const Context& context);
+Outcome check_detour(const Context& context);
+Outcome check_cpp_runtime(const Context& context);
+Outcome check_dll_imports(const Context& context);
+Outcome check_hip_copy(const Context& context);
+Outcome check_app_control(const Context& context);
+Outcome check_path_length(const Context& context);
+Outcome check_path_spaces(const Context& context);
+Outcome check_cache_path(const Context& context);
+Outcome check_hsa_variables(const Context& context);
+
 }  // namespace rocmcheck

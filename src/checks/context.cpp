@@ -1,6 +1,7 @@
 #include "checks/context.h"
 
 #include "checks/review.h"
+#include "model/platform.h"
 #include "model/record.h"
 #include "predict/gpu_choice.h"
 #include "predict/identify.h"
@@ -64,5 +65,7 @@ const LogLine* Context::logged(std::string_view pattern) const {
   if (system == nullptr || !system->log) return nullptr;
   return first_with(*system->log, &LogLine::pattern, pattern);
 }
+
+Shell Context::shell() const { return windows != nullptr ? windows->shell : Shell::sh; }
 
 }  // namespace rocmcheck

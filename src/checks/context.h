@@ -1,6 +1,7 @@
 #pragma once
 
 #include "checks/outcome.h"
+#include "model/action.h"
 #include "predict/plan.h"
 
 namespace rocmcheck {
@@ -45,6 +46,8 @@ struct Context : Setup {
   // Whether a child did load the libraries whose loading the files predict.
   bool libraries_did_load() const;
   const LogLine* logged(std::string_view pattern) const;
+  // That the commands of a fix are for.
+  Shell shell() const;
 };
 
 }  // namespace rocmcheck

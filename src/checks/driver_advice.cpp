@@ -1,5 +1,6 @@
 #include "checks/driver_advice.h"
 
+#include "checks/windows_advice.h"
 #include "model/driver.h"
 #include "model/gpu.h"
 #include "model/system.h"
@@ -7,6 +8,8 @@
 namespace rocmcheck {
 
 Strings driver_evidence(const Context& context) {
+  if (const auto gpu = context.gpu_in_question(); gpu && !driver_versions(context.gpu(*gpu)).empty())
+    return {driver_versions(context.gpu(*gpu))};
   if (context.driver == nullptr) return {};
   const Driver& driver = *context.driver;
   Strings parts = {"Kernel " + context.system->kernel,
@@ -21,6 +24,8 @@ Strings driver_evidence(const Context& context) {
 }
 
 Advice try_another_driver(const Context& context) {
+  if (context.windows != nullptr)
+    return {update_adrenalin(), Manual{"If it began with a new driver, go back to the one before."}};
   if (context.driver == nullptr) {
     return {
         Manual{"Update AMD's Adrenalin driver in Windows, and check that AMD lists this GPU for WSL with this ROCm."}};

@@ -113,7 +113,7 @@ class Evaluator {
       append(evaluation_.quoted_steps.layers, blame.quoted.layers);
       append(evaluation_.quoted_steps.variables, blame.quoted.variables);
     }
-    evaluation_.findings.push_back(as_finding(std::move(judged), check.id, subject));
+    evaluation_.findings.push_back(as_finding(std::move(judged), check.id, subject, context_.shell()));
   }
 
   Context context_;
@@ -130,7 +130,7 @@ Finding unexplained_change(const Context& context) {
   return as_finding(fail("These results hold only with a change of environment")
                         .evidence("They were reached with {}", context.change)
                         .fix(change_variables(context, context.change)),
-                    "run.environment"_check);
+                    "run.environment"_check, std::nullopt, context.shell());
 }
 
 // The verdict is about the environment as the user has it, so results under another must come with a failure.
@@ -169,11 +169,11 @@ void apply_waivers(const Policy& policy, Finding& finding) {
 
 }  // namespace
 
-Finding as_finding(Outcome outcome, const CheckId& id, std::optional<GpuIndex> gpu) {
+Finding as_finding(Outcome outcome, const CheckId& id, std::optional<GpuIndex> gpu, Shell shell) {
   Finding finding = std::move(outcome.finding);
   finding.id = id;
   finding.gpu = gpu;
-  if (!outcome.advice.empty()) finding.fix = word_fix(std::move(outcome.advice));
+  if (!outcome.advice.empty()) finding.fix = word_fix(std::move(outcome.advice), shell);
   return finding;
 }
 

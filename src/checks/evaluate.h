@@ -14,6 +14,7 @@ struct Evaluation {
 Evaluation evaluate_checks(const Context& context, const Selection& selection);
 
 // An outcome with its advice put into words.
-Finding as_finding(Outcome outcome, const CheckId& id, std::optional<GpuIndex> gpu = std::nullopt);
+Finding as_finding(Outcome outcome, const CheckId& id, std::optional<GpuIndex> gpu = std::nullopt,
+                   Shell shell = Shell::sh);
 
 }  // namespace rocmcheck

@@ -26,8 +26,8 @@ std::vector<Finding> sighted_bugs(const Record& record, const Sightings& sightin
     for (const CheckId& check : known_bug_checks()) {
       for (const auto& [bug, evidence] : bugs_that_apply(context, check)) {
         if (!sightings.show(*bug) || first_with(findings, &Finding::title, bug->title) != nullptr) continue;
-        findings.push_back(
-            as_finding(warn("{}", bug->title).evidence("{}", evidence).fix(bug_advice(context, *bug)), check));
+        findings.push_back(as_finding(warn("{}", bug->title).evidence("{}", evidence).fix(bug_advice(context, *bug)),
+                                      check, std::nullopt, context.shell()));
       }
     }
   }
@@ -37,8 +37,9 @@ std::vector<Finding> sighted_bugs(const Record& record, const Sightings& sightin
 // For a check that left no finding.
 bool could_apply(const Context& context, const CheckId& id, bool is_from_paste) {
   const Check& check = *find_check(id);
-  if (is_from_paste) return true;
-  return contains(check.platforms, context.platform) && check.level > context.request.level;
+  // A paste may not show that it is from WSL or from an image.
+  if (is_from_paste && context.windows == nullptr) return check.platforms != std::vector{PlatformKind::windows};
+  return contains(check.platforms, context.platform) && (is_from_paste || check.level > context.request.level);
 }
 
 // Errors that a fault inside ROCm or PyTorch can give.
@@ -71,6 +72,8 @@ Explanation explain_errors(const ErrorSearch& search, Report report, bool is_fro
   Explanation explanation{.errors = search.ranked(), .is_from_paste = is_from_paste};
   const Context context(*report.record);
   const ErrorPattern* error = explanation.errors.empty() ? nullptr : explanation.errors.front().pattern;
+  if (error != nullptr && (!error->advice_is_for_linux || context.windows == nullptr))
+    explanation.advice = error->advice;
   std::vector<Finding> of_causes;
   for (const ErrorCause& cause : error != nullptr ? error->causes : std::vector<ErrorCause>{}) {
     const Finding* finding = worst_finding(report.findings, cause.check);

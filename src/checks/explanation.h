@@ -11,6 +11,7 @@ struct Explanation {
   Report report;                        // Its findings are only those that could be the cause, the likeliest first.
   std::vector<ErrorCause> open_causes;  // The machine neither shows them nor rules them out.
   std::vector<CheckId> ruled_out;
+  std::string advice;                            // That of the first error, where it suits the system.
   std::optional<std::string> doubt_about_build;  // Where nothing else explains it.
   bool is_from_paste = false;
 };

@@ -5,6 +5,7 @@
 #include "checks/driver_advice.h"
 #include "checks/install_advice.h"
 #include "checks/sightings.h"
+#include "checks/windows_advice.h"
 #include "model/driver.h"
 #include "model/gpu.h"
 #include "model/software.h"
@@ -52,6 +53,12 @@ bool lies_below_rocm(const Context& context) {
 Advice last_resort(const Context& context) {
   const bool hung = endangered_gpu(context.run) ||
                     first_with(context.review->trials, &Trial::outcome, TrialOutcome::untried_after_hang) != nullptr;
+  if (was_reset_by_windows(context.run)) {
+    Advice advice = {
+        Manual{"Nothing more was tried, since repeated resets crash Windows. Take back any overclock or undervolt."}};
+    append(advice, try_another_driver(context));
+    return advice;
+  }
   if (hung && !context.request.retry_hangs) {
     Advice advice = {
         Manual{"The GPU was left alone after the hang. Save your work, since another could freeze the desktop, and "
@@ -70,8 +77,8 @@ Advice last_resort(const Context& context) {
   Advice advice = {Alternative{poses_as_another(context) ? "The GPU runs another GPU's code; its own may be right."
                                                          : "Another build may be right."}};
   append(advice, install_pytorch(context));
-  advice.emplace_back(
-      Manual{"If it stays wrong, update the kernel and firmware, and report it with this report attached."});
+  advice.emplace_back(Manual{text("If it stays wrong, update {}, and report it with this report attached.",
+                                  context.windows != nullptr ? "Adrenalin" : "the kernel and firmware")});
   return advice;
 }
 
@@ -168,6 +175,7 @@ Outcome with_known_bug(const Context& context, Outcome found, const BugMatch& ma
 }
 
 std::optional<Outcome> with_known_cause(const Context& context, Outcome found, const Mishap* mishap) {
+  if (auto mended = with_other_hip(context, found)) return mended;
   const auto bugs = bugs_that_showed(context);
   if (!context.review->cure && bugs.empty()) return std::nullopt;
   found.evidence_lines(logged_evidence(context, mishap));
@@ -176,6 +184,7 @@ std::optional<Outcome> with_known_cause(const Context& context, Outcome found, c
 }
 
 Outcome with_advice(const Context& context, Outcome found) {
+  if (const auto mended = with_other_hip(context, found)) return *mended;
   if (const auto& cure = context.review->cure) {
     if (!is_uncontrolled(context, *cure)) return found.fix(apply_cure(context, *cure));
     return found.evidence("It did not return in the control, so it comes and goes, or lies in the caches")
@@ -203,6 +212,11 @@ Outcome inconclusive(const Context& context, const Mishap& mishap) {
         .fix({"Free some of the host's memory, or raise the limit of the job or container, and test again. The "
               "kernel's log tells whether it was that.",
               {"sudo dmesg | grep -i 'killed process'"}});
+  }
+  if (mishap.kind == MishapKind::not_started && context.windows != nullptr) {
+    return outcome(Status::error, "rocmcheck could not start its own child, so nothing was tested")
+        .evidence_lines(evidence)
+        .fix({"See whether an antivirus program or a policy keeps rocmcheck.exe from starting itself."});
   }
   if (mishap.kind == MishapKind::not_started) {
     return outcome(Status::error, "rocmcheck could not start its own child, so nothing was tested")

@@ -50,9 +50,11 @@ std::string holders_of(const Context& context, const std::vector<GpuIndex>& gpus
 Outcome check_gpu_present(const Context& context) {
   if (!context.gpus.empty()) return pass("{} found", count_of(context.gpus.size(), "AMD GPU"));
   if (context.wsl != nullptr) return skip("Under WSL2 only the ROCm runtime can list GPUs, and it has listed none");
+  Strings evidence = {"/sys/bus/pci/devices has no display controller or accelerator with AMD's vendor id 0x1002",
+                      "/sys/class/kfd lists no GPU node"};
+  if (context.windows != nullptr) evidence = {"The Device Manager has no display adapter with AMD's vendor id 1002"};
   return fail("No AMD GPU was found")
-      .evidence("/sys/bus/pci/devices has no display controller or accelerator with AMD's vendor id 0x1002")
-      .evidence("/sys/class/kfd lists no GPU node")
+      .evidence_lines(evidence)
       .fix({"If there should be one, check its seating and power, the firmware settings, and any passthrough. "
             "If no GPU is expected here, pass --cpu-only. `rocmcheck demo` shows what a diagnosis looks like.",
             {"rocmcheck --cpu-only", "rocmcheck demo"}});

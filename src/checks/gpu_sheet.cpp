@@ -5,6 +5,7 @@
 #include "catalog/override_ratings.h"
 #include "catalog/releases.h"
 #include "catalog/targets.h"
+#include "checks/windows_advice.h"
 #include "fixes/wording.h"
 
 namespace rocmcheck {
@@ -33,17 +34,20 @@ SheetSection support_of(const TargetInfo& info) {
   return section;
 }
 
-SheetSection native_builds(GfxTarget target) {
+SheetSection native_builds(GfxTarget target, Shell shell) {
+  const bool for_windows = is_of_windows(shell);
   SheetSection section{"PyTorch with native kernels"};
   for (const TorchBuild& build : torch_builds()) {
-    if (contains(build.targets, target))
+    if (contains(build.targets, target) && (build.is_also_for_windows || !for_windows))
       section.paragraphs.push_back(text("{}, at {}", build.name_for({target}), build.index));
   }
-  const TorchBuild* best = recommended_build({target});
+  const TorchBuild* best = recommended_build({target}, {}, {}, for_windows);
   if (best == nullptr) return {section.heading, {text("None is known. Build one with PYTORCH_ROCM_ARCH={}.", target)}};
   Strings arguments = best->requirements({"torch"}, {target});
   append(arguments, {"--index-url", best->index});
-  section.commands = word_fix({InstallPackages{Installer::pip_in_new_venv, "$HOME/rocm-venv", arguments}}).commands;
+  Advice advice = {InstallPackages{Installer::pip_in_new_venv, "$HOME/rocm-venv", arguments}};
+  if (for_windows) advice = new_windows_environment(best->name, arguments);
+  section.commands = word_fix(advice, shell).commands;
   return section;
 }
 
@@ -82,9 +86,10 @@ std::string conditions_of(const KnownBug& bug) {
   return conditions.empty() ? "" : text(" ({})", join(conditions, "; "));
 }
 
-SheetSection bugs_of(GfxTarget target) {
+SheetSection bugs_of(GfxTarget target, bool on_windows) {
   SheetSection section{"Known bugs of this target"};
   for (const CheckId& check : known_bug_checks()) {
+    if ((check.area() == "windows") != on_windows) continue;
     for (const KnownBug& bug : known_bugs(check)) {
       if (matches_any(bug.targets, target.str()))
         section.paragraphs.push_back(text("{}{}. {}", bug.title, conditions_of(bug), bug.fix));
@@ -96,15 +101,17 @@ SheetSection bugs_of(GfxTarget target) {
 
 }  // namespace
 
-std::vector<SheetSection> gpu_sheet(GfxTarget target) {
+std::vector<SheetSection> gpu_sheet(GfxTarget target, Shell shell) {
   const TargetInfo* info = find_target(target);
   const std::string as_of = text("This is what was known on {}.", catalog_horizon().date);
   if (info == nullptr) return {{target.str(), {"It is not rated. " + as_of}}};
-  return {{text("{}: {}", target, info->products), {as_of}},
-          support_of(*info),
-          native_builds(target),
-          override_for(target),
-          bugs_of(target)};
+  const SheetSection heading{text("{}: {}", target, info->products), {as_of}};
+  if (!is_of_windows(shell))
+    return {heading, support_of(*info), native_builds(target, shell), override_for(target), bugs_of(target, false)};
+  const SheetSection no_override{
+      "Where a program lacks its kernels",
+      {"HSA_OVERRIDE_GFX_VERSION does nothing on Windows. Ollama, llama.cpp and LM Studio can use Vulkan."}};
+  return {heading, native_builds(target, shell), no_override, bugs_of(target, true)};
 }
 
 }  // namespace rocmcheck

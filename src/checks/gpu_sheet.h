@@ -1,5 +1,6 @@
 #pragma once
 
+#include "model/action.h"
 #include "model/target.h"
 
 // What the catalog knows of a GPU that need not be here.
@@ -11,6 +12,6 @@ struct SheetSection {
   Strings commands;
 };
 
-std::vector<SheetSection> gpu_sheet(GfxTarget target);
+std::vector<SheetSection> gpu_sheet(GfxTarget target, Shell shell = Shell::sh);
 
 }  // namespace rocmcheck

@@ -5,6 +5,7 @@
 #include "checks/advice.h"
 #include "checks/installer_advice.h"
 #include "checks/program_advice.h"
+#include "checks/windows_advice.h"
 #include "model/software.h"
 #include "predict/coverage.h"
 
@@ -20,7 +21,7 @@ std::vector<GfxTarget> targets_to_cover(const Context& context, const std::optio
     if (const auto& target = context.gpu(gpu).target) add_once(all, *target);
   }
   std::ranges::sort(all);
-  return recommended_build(all, other_than) != nullptr ? all : own;
+  return recommended_build(all, other_than, {}, context.windows != nullptr) != nullptr ? all : own;
 }
 
 // PyTorch, and those of its companions that would not load beside another.
@@ -153,25 +154,25 @@ Advice from_index_of_torch(const Context& context, const std::string& package, c
                         {own_torch(context, index), package + extras}, index);
 }
 
-}  // namespace
-
-Advice install_pytorch(const Context& context) {
+Advice get_pytorch(const Context& context, bool in_place) {
   const Software& software = context.software;
   if (software.stack.ggml) return get_another_program_build(context);
   const auto installed = software.has_rocm_torch() ? software.torch->rocm : std::nullopt;
   const auto targets = targets_to_cover(context, installed);
-  const TorchBuild* build = recommended_build(targets, installed, released_together(software));
+  const TorchBuild* build =
+      recommended_build(targets, installed, released_together(software), context.windows != nullptr);
   if (build == nullptr) {
     return {Manual{text(
         "No other ready-made PyTorch is known to cover {0}. Build one with PYTORCH_ROCM_ARCH={0}, or see whether AMD's "
         "TheRock project has added it.",
         context.real_target().value_or(GfxTarget{}))}};
   }
-  if (const Package* pinning = package_that_pins_torch(software, *build))
+  if (const Package* pinning = in_place ? package_that_pins_torch(software, *build) : nullptr)
     return replace_with_its_pytorch(context, *pinning);
   Strings requirements = build->requirements(released_together(software), targets);
-  if (!accepts_packages(context)) {
+  if (!in_place || !accepts_packages(context)) {
     append(requirements, {"--index-url", build->index});
+    if (context.windows != nullptr) return new_windows_environment(build->name_for(targets), requirements);
     return {Manual{text("In a new virtual environment, install {}. Then activate that.", build->name_for(targets))},
             InstallPackages{Installer::pip_in_new_venv, "$HOME/rocm-venv", requirements}};
   }
@@ -185,12 +186,18 @@ Advice install_pytorch(const Context& context) {
   return advice;
 }
 
+}  // namespace
+
+Advice install_pytorch(const Context& context) { return get_pytorch(context, true); }
+
+Advice install_pytorch_apart(const Context& context) { return get_pytorch(context, false); }
+
 std::optional<std::string> doubt_about_build(const Context& context) {
   if (!context.software.has_rocm_torch()) return std::nullopt;
   const Torch& torch = *context.software.torch;
   if (matches_any({"*.dev2*", "*rc2*", "*a20??????*"}, torch.version))
     return text("PyTorch {} is a nightly build, so try a released one.", torch.version);
-  const TorchBuild* build = recommended_build(targets_to_cover(context, {}));
+  const TorchBuild* build = recommended_build(targets_to_cover(context, {}), {}, {}, context.windows != nullptr);
   if (build == nullptr || !torch.rocm || torch.rocm->series() >= build->rocm) return std::nullopt;
   return text("This PyTorch is for ROCm {}. Later releases mend many faults, so try one for ROCm {}.", *torch.rocm,
               build->rocm);

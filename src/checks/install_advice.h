@@ -18,4 +18,7 @@ Advice refit_package(const Context& context, const std::string& package);
 // Why the installed PyTorch is a suspect when something goes wrong: it is a nightly, or old.
 std::optional<std::string> doubt_about_build(const Context& context);
 
+// In a new environment.
+Advice install_pytorch_apart(const Context& context);
+
 }  // namespace rocmcheck

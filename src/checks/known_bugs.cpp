@@ -59,6 +59,12 @@ void require_hardware(const KnownBug& bug, const Context& context, Signs& signs)
     const auto affected = filtered(context.chosen, [&](GpuIndex one) { return is_affected(bug, context.gpu(one)); });
     signs.require(affected.size() >= bug.least_gpus, count_of(affected.size(), "GPU"));
   }
+  if (bug.beside_integrated) {
+    const auto integrated =
+        filtered(context.as_given.reachable, [&](GpuIndex one) { return context.gpu(one).integrated; });
+    signs.require(!integrated.empty() && integrated != context.as_given.reachable,
+                  "There is an integrated GPU and a card");
+  }
   if (!bug.mes_firmware.empty()) {
     const uint64_t loaded = gpu.device.value_or(PciDevice{}).mes_firmware.value_or(0) & 0xfffU;
     signs.require(contains(bug.mes_firmware, loaded), text("MES firmware {:#x}", loaded));
@@ -128,6 +134,8 @@ bool Sightings::show(const KnownBug& bug) const {
 
 std::vector<BugMatch> bugs_that_apply(const Context& context, const CheckId& check) {
   std::vector<BugMatch> matches;
+  // The others were all seen on Linux, and their cures are for that.
+  if ((check.area() == "windows") != (context.windows != nullptr)) return matches;
   if (check.area() == "wsl" && context.wsl == nullptr) return matches;
   if (check.area() == "torch" && !context.software.has_rocm_torch()) return matches;
   const auto index = context.gpu_in_question();

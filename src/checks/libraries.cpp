@@ -5,6 +5,7 @@
 #include "checks/areas.h"
 #include "checks/install_advice.h"
 #include "checks/program_advice.h"
+#include "checks/windows_advice.h"
 #include "model/process.h"
 #include "model/run.h"
 #include "model/software.h"
@@ -21,6 +22,7 @@ std::string why_unseen(const Lookalike& other) {
   const std::string folder = parent_of(other.path);
   switch (other.why) {
     case Unseen::off_path:
+      if (is_dll(other.path)) return text("{} exists, but Windows does not search its folder", other.path);
       return text("{} exists, but {} is in no RPATH, nor in LD_LIBRARY_PATH or the loader's cache", other.path, folder);
     case Unseen::stale_cache:
       return text("{} exists and ld.so.conf lists its folder, but the loader reads only ld.so.cache, which lacks it",
@@ -48,6 +50,7 @@ bool comes_with_rocm(const std::string& name) {
 }
 
 Advice provide(const Context& context, const Library& lost, bool is_for_extension) {
+  if (context.windows != nullptr) return provide_dll(context, lost);
   const auto& other = lost.lookalike;
   if (other && other->why == Unseen::stale_cache) return {rebuild_loader_cache(context)};
   // A bundle that has lost a library must not borrow it from another release.
@@ -76,7 +79,8 @@ Outcome cannot_be_found(const Context& context, Status status, const std::vector
                         bool is_for_extension) {
   Outcome found = outcome(status, "{} cannot be found", missing.front().name);
   for (const Library& library : missing) {
-    found.evidence("{} needs {}", library.needed_by, library.name).about_file(library.needed_by);
+    if (!library.needed_by.empty())
+      found.evidence("{} needs {}", library.needed_by, library.name).about_file(library.needed_by);
     if (library.lookalike) found.evidence("{}", why_unseen(*library.lookalike));
     found.mentions.missing_libraries.push_back(library.name);
   }
@@ -84,7 +88,9 @@ Outcome cannot_be_found(const Context& context, Status status, const std::vector
 }
 
 std::vector<Library> missing_among(const std::vector<Library>& libraries) {
-  return filtered(libraries, [](const Library& library) { return library.path.empty(); });
+  // The Visual C++ runtime has a check of its own.
+  return filtered(libraries,
+                  [](const Library& library) { return library.path.empty() && !is_cpp_runtime(library.name); });
 }
 
 bool is_vital(const Library& unopened) {

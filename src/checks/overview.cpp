@@ -5,6 +5,7 @@
 #include "base/lists.h"
 #include "catalog/error_bands.h"
 #include "checks/faults.h"
+#include "model/gpu.h"
 #include "model/record.h"
 
 namespace rocmcheck {
@@ -19,6 +20,10 @@ std::vector<std::pair<std::string, std::string>> known_versions(const Setup& set
   if (setup.system != nullptr) add("Kernel", setup.system->kernel);
   if (const Driver* driver = setup.driver)
     add("amdgpu", driver->loaded && driver->version.empty() ? "in-kernel" : driver->version);
+  for (const Gpu& gpu : setup.gpus) {
+    if (gpu.adapter && gpu.adapter->works() && versions.back().first != "Adrenalin")
+      add("Adrenalin", gpu.adapter->adrenalin_version);
+  }
   if (setup.rocm) add("ROCm", setup.rocm->str());
   if (const auto& torch = setup.software.torch)
     add(torch->libtorch_executor.empty() ? "PyTorch" : "LibTorch", torch->version);

@@ -74,7 +74,9 @@ Outcome check_version_policy(const Context& context) {
   check_version(demands.rocm, "ROCm", context.rocm, unmet);
   check_version(demands.torch, "PyTorch",
                 context.software.torch ? Version::parse(context.software.torch->version) : std::nullopt, unmet);
-  if (context.system != nullptr) {
+  if (const auto gpu = context.gpu_in_question(); gpu && context.gpu(*gpu).adapter) {
+    check_version(demands.driver, "Adrenalin", Version::parse(context.gpu(*gpu).adapter->adrenalin_version), unmet);
+  } else if (context.system != nullptr) {
     check_version(demands.kernel, "The kernel", Version::parse(context.system->kernel), unmet);
     const std::string driver = context.driver == nullptr ? "" : context.driver->version;
     check_version(demands.driver, "AMD's driver", Version::parse(driver), unmet);

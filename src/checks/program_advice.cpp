@@ -15,6 +15,8 @@ std::string name_of_program(const Context& context) {
 Advice get_rocm_back_end(const Context& context) {
   const ProgramLayout* layout = layout_of(context.origin.kind);
   if (layout == nullptr) return {};
+  if (context.windows != nullptr && !layout->rocm_build_for_windows.empty())
+    return {Manual{layout->rocm_build_for_windows}};
   const auto target = context.real_target();
   return {Manual{replace_all(layout->rocm_build, "{gfx}", target ? target->str() : "TARGET")}};
 }

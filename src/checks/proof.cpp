@@ -3,6 +3,7 @@
 #include "base/lists.h"
 #include "catalog/operator_traits.h"
 #include "checks/grading.h"
+#include "model/windows.h"
 
 namespace rocmcheck {
 namespace {
@@ -74,10 +75,18 @@ bool mends(const Run& later, const Run& earlier, const Tolerances& tolerances) {
   return std::ranges::none_of(graded_results(later, tolerances), is_new_trouble);
 }
 
+bool was_reset_by_windows(const Run& run) {
+  return first_with(run.kernel_log, &LogLine::pattern, kDisplayReset) != nullptr;
+}
+
+bool bars_more_work(const Run& run, bool retries_hangs) {
+  return was_reset_by_windows(run) || (!retries_hangs && endangered_gpu(run));
+}
+
 bool endangered_gpu(const Run& run) {
-  return std::ranges::any_of(run.results, [](const CaseResult& result) {
-    return result.mishap() != nullptr && result.mishap()->endangers_gpu();
-  });
+  return was_reset_by_windows(run) || std::ranges::any_of(run.results, [](const CaseResult& result) {
+           return result.mishap() != nullptr && result.mishap()->endangers_gpu();
+         });
 }
 
 }  // namespace rocmcheck

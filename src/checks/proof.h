@@ -36,4 +36,8 @@ bool mends(const Run& later, const Run& earlier, const Tolerances& tolerances);
 // Whether a GPU hung or was reset in it.
 bool endangered_gpu(const Run& run);
 
+bool was_reset_by_windows(const Run& run);
+// A few more resets would crash Windows, so there nothing is retried after one.
+bool bars_more_work(const Run& run, bool retries_hangs);
+
 }  // namespace rocmcheck

@@ -2,6 +2,7 @@
 #include "checks/driver_advice.h"
 #include "checks/faults.h"
 #include "checks/sightings.h"
+#include "checks/windows_advice.h"
 #include "model/gpu.h"
 #include "model/software.h"
 #include "predict/gpu_choice.h"
@@ -25,6 +26,8 @@ Outcome when_files_show_no_cause(const Context& context, Outcome failed, const M
   failed.evidence_lines(logged_evidence(context, mishap)).evidence_lines(driver_evidence(context));
   if (const Advice advice = advice_from_messages(context, mishap); !advice.empty()) return failed.fix(advice);
   if (context.wsl != nullptr) return failed.fix(try_another_driver(context));
+  if (context.windows != nullptr)
+    return failed.fix(try_another_driver(context)).fix({"Failing that:"}).fix(repair_cpp_runtime());
   return failed.fix({"The files show no cause, so this ROCm and the driver probably do not suit each other."})
       .fix(try_another_driver(context))
       .fix({"The kernel log may say more.", {"sudo dmesg | grep -iE 'amdgpu|kfd'"}});
@@ -57,6 +60,10 @@ Outcome judge_listing(const Context& context, const std::string& name, const std
   return when_files_show_no_cause(context, failed, nullptr);
 }
 
+std::string source_of_gpus(const Context& context) {
+  return context.windows != nullptr ? "the Device Manager" : "sysfs";
+}
+
 void add_disagreements(const Context& context, const std::string& name, const Listing& listing,
                        const std::vector<GpuIndex>& expected, Strings& found) {
   const auto listed = identify_gpus(context, listing.gpus, expected);
@@ -65,8 +72,11 @@ void add_disagreements(const Context& context, const std::string& name, const Li
     const GpuIndex index = listed[i].value_or(GpuIndex(-1));
     const auto target = context.remedied.target_of(index);
     if (!contains(expected, index)) {
-      found.push_back(text("{} lists {} at {}, which sysfs and the variables do not lead to", name, reported.name,
-                           reported.pci.value_or(PciAddress{})));
+      found.push_back(text("{} lists {} at {}, which {} and the variables do not lead to", name, reported.name,
+                           reported.pci.value_or(PciAddress{}), source_of_gpus(context)));
+    } else if (reported.isa && target && reported.isa->processor != target->str() && context.windows != nullptr) {
+      found.push_back(
+          text("{} takes GPU {} for {}; by its PCI id it is {}", name, index, reported.isa->processor, *target));
     } else if (reported.isa && target && reported.isa->processor != target->str()) {
       found.push_back(text("{} takes GPU {} for {}; by sysfs and the override it is {}", name, index,
                            reported.isa->processor, *target));
@@ -175,7 +185,7 @@ Outcome check_agreement(const Context& context) {
   if (!measured.hip) return not_run(context);
   const auto is_usable = [](const std::optional<Listing>& listing) { return listing && !listing->mishap; };
   Strings found;
-  Strings compared = {"sysfs", "HIP"};
+  Strings compared = {context.windows != nullptr ? "Windows" : "sysfs", "HIP"};
   add_disagreements(context, "HIP", *measured.hip, context.remedied.hip, found);
   if (measured.hsa && is_usable(measured.hsa)) {
     compared.emplace_back("HSA");

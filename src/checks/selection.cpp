@@ -31,7 +31,8 @@ Result<void> validate_globs(std::string_view option, const Strings& globs) {
 bool is_of_application(const CheckId& id) {
   if (id.matches_any_of({"gpu.support", "gpu.vendor", "driver.version", "driver.known_bugs"})) return true;
   return !id.matches_any_of({"gpu.*", "pcie.*", "driver.*", "wsl.device", "access.sudo", "container.engine",
-                             "rocm.packages", "*.policy", "run.selection"});
+                             "rocm.packages", "windows.driver", "windows.tdr", "windows.resets", "windows.page_file",
+                             "*.policy", "run.selection"});
 }
 
 bool concerns(const Check& check, const Setup& setup) {

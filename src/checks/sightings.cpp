@@ -88,7 +88,8 @@ Strings logged_evidence(const Context& context, const Mishap* mishap) {
   }
   const auto& log = context.run.kernel_log;
   for (size_t i = 0; i < std::min(log.size(), kShownKernelLines); ++i)
-    evidence.push_back("Kernel log, during the run: " + log[i].content);
+    evidence.push_back(
+        text("{} log, during the run: {}", context.windows != nullptr ? "System" : "Kernel", log[i].content));
   return evidence;
 }
 
@@ -96,6 +97,7 @@ Advice advice_from_messages(const Context& context, const Mishap* mishap) {
   const ErrorPattern* error = first_real_error(context, mishap);
   // What it advises for a fault on the GPU is to look for a bug in one's own program.
   if (error == nullptr || error->advice.empty() || error->shows == Trouble::fault) return {};
+  if (error->advice_is_for_linux && context.windows != nullptr) return {};
   return {Manual{error->advice}};
 }
 

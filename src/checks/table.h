@@ -27,7 +27,8 @@ struct Check {
   std::string summary;
   std::function<Outcome(const Context&)> judge;
   Scope scope = Scope::machine;
-  std::vector<PlatformKind> platforms = {PlatformKind::linux_, PlatformKind::wsl, PlatformKind::image};
+  std::vector<PlatformKind> platforms = {PlatformKind::linux_, PlatformKind::wsl, PlatformKind::image,
+                                         PlatformKind::windows};
   std::vector<CheckId> after;
   bool is_refuted_by_loading = false;  // It predicts that a library will not load, and so has that tried.
   Suite suite = Suite::none;

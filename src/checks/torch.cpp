@@ -63,6 +63,8 @@ Outcome check_torch_build(const Context& context) {
   }
   if (torch->flavour == Flavour::rocm)
     return pass("PyTorch {} is a ROCm build", torch->version).evidence("{}", torch->described_by);
+  const auto& windows = context.software.windows;
+  if (windows && windows->detour != Detour::none) return left_to("windows.detour"_check).blocks(true);
   if (!torch->libtorch_executor.empty()) return judge_libtorch(context, *torch);
   return fail("PyTorch {} is built for {}, not for ROCm", torch->version,
               torch->flavour == Flavour::cuda ? "NVIDIA's CUDA" : "the CPU only")

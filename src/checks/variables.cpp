@@ -62,7 +62,7 @@ Outcome check_variables(const Context& context) {
   Strings notes;
   size_t count = 0;
   for (const auto& [name, value] : context.environment) {
-    if (!is_gpu_setting(name)) continue;
+    if (!is_gpu_setting(name) || (context.windows != nullptr && is_only_for_hsa(name))) continue;
     ++count;
     const auto rule = fault_of(context, name, value);
     if (!rule) continue;

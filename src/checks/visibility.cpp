@@ -43,6 +43,16 @@ Outcome hides_all(const Context& context, const Filter& culprit) {
                        text("Remove it, or use numbers from 0 to {}.", std::max<size_t>(culprit.offered, 1) - 1)));
 }
 
+Outcome in_unknown_order(const Context& context, const Gpu& integrated) {
+  if (picks_own_gpus(context)) return not_applicable();
+  Outcome found = warn("The integrated GPU may come first, so that programs use it");
+  found.evidence("{} is visible too, and on Windows only HIP knows in which order it lists them", integrated);
+  if (context.request.level == Level::passive)
+    return found.fix({"Let rocmcheck ask HIP. It then says how to hide that GPU, if need be.",
+                      {rerun(context, {"--level", "runtime"})}});
+  return found.fix({"HIP did not list them. If that stays so, disable the integrated GPU in the Device Manager."});
+}
+
 bool has_ray(const Context& context) {
   return context.software.python && first_with(context.software.python->packages, &Package::name, "ray") != nullptr;
 }
@@ -78,15 +88,20 @@ Outcome check_visibility_filter(const Context& context) {
     return with_filters(context, warn("Some releases of Ray refuse to start while {} is set", kRocrFilter))
         .fix(change_variables(context, {{{kHipFilter, filter_for(intended, view.reachable)}}, {kRocrFilter}}));
   }
+  if (context.has_unknown_order())
+    return with_filters(context, pass("Programs see {}, which are taken to be GPU {}", count_of(intended.size(), "GPU"),
+                                      join(intended)));
   return with_filters(context, pass("Programs see GPU {}", join(intended)));
 }
 
 Outcome check_integrated_gpu(const Context& context) {
   const std::vector<GpuIndex>& visible = context.as_given.hip;
+  if (context.has_unknown_order() && context.as_given.hip_filter) return not_applicable();
   const auto discrete = filtered(
       visible, [&](GpuIndex gpu) { return !context.gpu(gpu).integrated && !context.is_hidden_by_remedy(gpu); });
   const GpuIndex* index = first_where(visible, [&](GpuIndex gpu) { return context.gpu(gpu).integrated; });
   if (index == nullptr || discrete.empty() || contains(context.request.gpus, *index)) return not_applicable();
+  if (context.has_unknown_order()) return in_unknown_order(context, context.gpu(*index));
   const Gpu& integrated = context.gpu(*index);
   const GfxTarget target = context.as_given.target_of(*index).value_or(GfxTarget{});
   const bool has_code = can_run_as(context, integrated, target, context.environment);
@@ -95,7 +110,8 @@ Outcome check_integrated_gpu(const Context& context) {
   const EnvironmentChange only_discrete{.set = {{kHipFilter, filter_for(discrete, context.as_given.hsa)}}};
   const Advice hide = change_variables(
       context, is_hidden ? context.change : only_discrete,
-      "Hide it. If programs still trip over it, disable it in the firmware settings; do not unbind its driver.");
+      text("Hide it. If programs still trip over it, disable it in the {}.",
+           context.windows != nullptr ? "Device Manager" : "firmware settings; do not unbind its driver"));
   const std::string order = text("The devices are, in order: {}",
                                  join(mapped(visible, [&](GpuIndex gpu) { return context.gpu(gpu).str(); })));
   if (*index == visible.front()) {

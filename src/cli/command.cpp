@@ -4,12 +4,18 @@
 
 #include "base/lists.h"
 #include "cli/config.h"
+#include "os/process.h"
 
 namespace rocmcheck {
 namespace {
 
 constexpr const char* kPurpose =
     "Tells whether PyTorch will compute correctly on this AMD GPU, and what to change if not.";
+
+// By what the synopsis calls it. A text for `explain` is left as it is.
+bool names_path(const std::string& placeholder) {
+  return matches_any({"*PATH*", "FILE", "DIR", "REPORT*", "SOURCE"}, placeholder);
+}
 
 std::string overview(const std::vector<Subcommand>& commands) {
   std::string said = "Commands (check is the default; each takes --help):\n";
@@ -87,7 +93,7 @@ int parse_and_run(const Subcommand& command, const Strings& arguments, const std
   const Strings operands = operands_of(command, parser.remaining(), Strings(dashes, arguments.end()));
   if (operands.empty() && !command.operands.empty() && !command.operands.starts_with('['))
     reject("usage: rocmcheck {} {}", command.name, command.operands);
-  return command.run(operands);
+  return command.run(names_path(command.operands) ? mapped(operands, typed_path) : operands);
 }
 
 }  // namespace
@@ -98,7 +104,7 @@ void give_value(const Option& option, const std::string& value) {
     reject("{}: \"{}\" is none of {}.{}", name, value, join(option.choices), suggestion(value, option.choices));
   }
   or_reject(parsing(name, [&] {
-    option.take(value);
+    option.take(names_path(option.value) ? typed_path(value) : value);
     return true;
   }));
 }

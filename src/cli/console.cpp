@@ -1,7 +1,9 @@
 #include "cli/console.h"
 
+#include "fixes/shell.h"
 #include "os/console.h"
 #include "os/process.h"
+#include "os/windows_system.h"
 
 namespace rocmcheck {
 namespace {
@@ -23,7 +25,7 @@ bool speaks_utf8(const Environment& environment) {
 
 }  // namespace
 
-void show(const std::string& content) { std::fputs(content.c_str(), stderr); }
+void show(const std::string& content) { write_standard_error(content); }
 
 // NOLINTNEXTLINE(bugprone-exception-escape): without memory for one line there is nothing left to do.
 void say(std::string_view message) noexcept { show(text("rocmcheck: {}\n", printable(message))); }
@@ -44,8 +46,8 @@ ProgressDisplay::ProgressDisplay(int verbosity)
 
 ProgressDisplay::~ProgressDisplay() {
   if (!is_live_) return;
-  std::fputs("\r\033[K", stderr);
-  for (size_t i = 0; i < shown_.size(); ++i) std::fputs("\033[A\033[K", stderr);
+  write_standard_error(kClearLine);
+  for (size_t i = 0; i < shown_.size(); ++i) write_standard_error("\033[A\033[K");
 }
 
 // A wrapped line could not be cleared.
@@ -84,6 +86,17 @@ Progress ProgressDisplay::listener() {
     }
   };
   return progress;
+}
+
+// $SHELL names the user's login shell, which need not be the one that reads the output.
+Shell calling_shell() {
+  const Shell usual = this_windows() != nullptr ? Shell::powershell : login_shell(current_environment());
+  return syntax_of_shell(parent_program()).value_or(usual);
+}
+
+Shell shell_of_fixes() {
+  if (this_windows() == nullptr) return Shell::sh;
+  return calling_shell() == Shell::cmd ? Shell::cmd : Shell::powershell;
 }
 
 }  // namespace rocmcheck

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "engine/progress.h"
+#include "model/action.h"
 #include "report/terminal.h"
 
 namespace rocmcheck {
@@ -37,5 +38,11 @@ class ProgressDisplay {
   std::mutex mutex_;
   std::set<std::string> shown_;
 };
+
+// That of the parent process or, failing that, the usual one of this system and user.
+Shell calling_shell();
+
+// The one that commands in advice are spelt for.
+Shell shell_of_fixes();
 
 }  // namespace rocmcheck

@@ -54,9 +54,6 @@ bool is_disproved(const Report& report) {
   return !review.faults.empty() && !(review.cure && review.cure->is_whole());
 }
 
-// $SHELL names the user's login shell, which need not be the one that reads the output.
-Shell reading_shell() { return syntax_of_shell(parent_program()).value_or(login_shell(current_environment())); }
-
 Option shell_option(std::optional<Shell>& shell) {
   Strings choices = names_of<Shell>();
   choices.insert(choices.begin() + 1, {"bash", "zsh"});
@@ -79,7 +76,7 @@ Subcommand env_command() {
   const auto settings = passive_settings();
   const auto asked = std::make_shared<std::optional<Shell>>();
   const auto run = [settings, asked](const Strings&) {
-    const Shell shell = asked->value_or(reading_shell());
+    const Shell shell = asked->value_or(calling_shell());
     const Report report = diagnose(*settings);
     if (!report.run.complete) return kExitInterrupted;
     const Strings spelled = spell_change(change_in(report), shell);

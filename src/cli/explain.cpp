@@ -63,8 +63,9 @@ std::optional<GfxTarget> gpu_named(const std::string& words) {
 }
 
 std::string describe_gpu(GfxTarget target, const TerminalStyle& style) {
+  const Shell shell = shell_of_fixes();
   Strings sections;
-  for (const auto& [heading, paragraphs, commands] : gpu_sheet(target)) {
+  for (const auto& [heading, paragraphs, commands] : gpu_sheet(target, shell)) {
     std::string& out = sections.emplace_back(style.bold(heading) + "\n");
     for (const auto& paragraph : paragraphs) out += style.paragraph(paragraphs.size() > 1 ? "- " : "  ", 2, paragraph);
     for (const auto& command : commands) out += "    " + command + "\n";

@@ -2,6 +2,7 @@
 #include "cli/command.h"
 #include "cli/console.h"
 #include "engine/download.h"
+#include "fixes/shell.h"
 #include "os/console.h"
 #include "os/interrupts.h"
 #include "os/process.h"
@@ -11,6 +12,8 @@ namespace {
 
 std::string cache_folder() {
   const Environment environment = current_environment();
+  if (const Strings local = windows_path_list(value_or_empty(environment, "LOCALAPPDATA")); !local.empty())
+    return path_in(local.front(), "rocmcheck/data");
   if (const std::string chosen = value_or_empty(environment, "XDG_CACHE_HOME"); chosen.starts_with('/'))
     return path_in(chosen, "rocmcheck");
   const std::string home = value_or_empty(environment, "HOME");
@@ -28,7 +31,7 @@ Subcommand fetch_command() {
       const std::string folder =
           or_reject(download_dataset(name, *mirror, cache_folder(), terminal_width(stderr).has_value()));
       print(folder + "\n");
-      say("train on it with: rocmcheck --data " + shell_quote(folder));
+      say("train on it with: rocmcheck --data " + shell_word(folder, shell_of_fixes()));
     }
     return 0;
   };

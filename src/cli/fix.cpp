@@ -8,6 +8,7 @@
 #include "cli/sources.h"
 #include "engine/measure.h"
 #include "fixes/journal.h"
+#include "fixes/shell.h"
 #include "mending/mend.h"
 #include "os/privileges.h"
 #include "os/process.h"
@@ -109,7 +110,7 @@ std::string fix_to_offer(const Report& report, const DiagnosisSettings& settings
   if (!can_be_mended(*report.record, choices)) return {};
   Strings words = {"rocmcheck", "fix"};
   append(words, rerun(Context(*report.record), {}).words);
-  return join(mapped(words, shell_quote), " ");
+  return shell_command(words, Context(*report.record).shell());
 }
 
 Subcommand fix_command() {

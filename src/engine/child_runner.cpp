@@ -9,6 +9,8 @@
 #include "engine/clues.h"
 #include "engine/companions.h"
 #include "engine/launch.h"
+#include "engine/other_hip.h"
+#include "engine/reset_watch.h"
 #include "model/gpu.h"
 #include "model/software.h"
 #include "os/files.h"
@@ -91,6 +93,7 @@ class ChildRunner::OneRun {
     }
     if (log_before && setup_.request.expects_amd_gpu())
       run_.kernel_log = lines_since(*log_before, read_kernel_log(*host).value_or(Strings{}));
+    append(run_.kernel_log, reset_watch_.resets());
     if (!runner_.has_run_) look_behind_failures();
     run_.complete = !was_interrupted();
     return std::move(run_);
@@ -196,7 +199,11 @@ class ChildRunner::OneRun {
     }
     if (results.empty()) return;
     announce(stage);
-    in_parallel(results.size(), kGpusAtOnce, [&](size_t i) { results[i].measured = probes.test(suite, devices[i]); });
+    in_parallel(results.size(), kGpusAtOnce, [&](size_t i) {
+      HipTest test = probes.test(suite, devices[i]);
+      if (test.mishap) reset_watch_.explain(*test.mishap);
+      results[i].measured = std::move(test);
+    });
     append(run_.results, results);
   }
 
@@ -207,6 +214,12 @@ class ChildRunner::OneRun {
     if (run_.torch->mishap || endangered_gpu(run_) || was_interrupted()) return;
     runner_.progress_.on_stage("Importing the packages beside PyTorch");
     run_.imports = import_companions(*setup_.software.python, torch_command(), kAllowance * limit_);
+  }
+
+  HipDevices devices_of(const Fault& fault) const {
+    const auto gpu = fault.id.gpu;
+    if (!gpu) return {};
+    return {device_number(setup_, view_, run_.hip, *gpu).value().value, usable_peers(*gpu)};
   }
 
   // Empty for what is not to be repeated: a wrong result has no story to tell, and a GPU that hung is left alone.
@@ -221,10 +234,7 @@ class ChildRunner::OneRun {
       };
     }
     if (suite >= Suite::import_torch || fault.is_wrong_result() || endangered_gpu(run_)) return nullptr;
-    HipDevices devices;
-    if (const auto gpu = fault.id.gpu)
-      devices = {device_number(setup_, view_, run_.hip, *gpu).value().value, usable_peers(*gpu)};
-    return [this, suite, devices](const Command& launch) {
+    return [this, suite, devices = devices_of(fault)](const Command& launch) {
       return RuntimeProbes(setup_.software.stack, launch, limit_).output_of(suite, devices);
     };
   }
@@ -235,6 +245,8 @@ class ChildRunner::OneRun {
       if (!repeat || was_interrupted() || first_with(run_.clues, &Clues::check, fault.id.check) != nullptr) continue;
       runner_.progress_.on_stage("Repeating what failed, with logging on");
       run_.clues.push_back(gather_clues(fault.id.check, fault.mishap ? &*fault.mishap : nullptr, launch_, repeat));
+      if (const Suite suite = suite_of(fault.id); suite < Suite::import_torch)
+        run_.clues.back().working_hip = find_working_hip(setup_.software, launch_, limit_, suite, devices_of(fault));
     }
   }
 
@@ -288,6 +300,7 @@ class ChildRunner::OneRun {
                     .cpu_half_only = setup_.is_cpu_half(),
                     .least_repeats = run_.conditions.least_repeats,
                     .falls_back_on_math = run_.conditions.falls_back_on_math};
+    plan.explain = [this](Mishap& mishap) { reset_watch_.explain(mishap); };
     if (wants(Suite::peer_copies)) plan.peers = peers_of(device);
     if (device.gpu) plan.memory_bytes = setup_.gpu(*device.gpu).memory_bytes();
     if (device.gpu && lacks_hipblaslt(*device.gpu)) plan.lacking = {"hipblaslt"};
@@ -336,6 +349,7 @@ class ChildRunner::OneRun {
   Seconds limit_;
   RuntimeView view_;
   Command launch_;
+  ResetWatch reset_watch_;
   std::optional<TemporaryFolder> caches_;
   std::optional<TemporaryFolder> tuning_results_;
   Run run_;

@@ -132,10 +132,12 @@ class Searcher {
   // Each of the user's settings taken away, each workaround, each other environment, and all workarounds together.
   std::optional<EnvironmentChange> change_that_cures_sample() {
     for (const EnvironmentChange& removal : removals_from(search_.environment, sample_)) {
+      if (!search_.has_hsa && is_only_for_hsa(removal.unset.front())) continue;
       if (!contains(base_.variables(), removal.unset.front()) && cures(base_.then(removal))) return base_.then(removal);
     }
     EnvironmentChange together;
     for (const EnvironmentChange& workaround : workarounds_for(sample_, base_.applied_to(search_.environment))) {
+      if (!search_.has_hsa && std::ranges::all_of(workaround.variables(), is_only_for_hsa)) continue;
       if (cures(base_.then(workaround))) return base_.then(needed_part_of(workaround));
       together = together.then(workaround);
     }

@@ -10,6 +10,7 @@ struct CureSearch {
   std::vector<EnvironmentChange> other_environments;  // Of the plan, to be tried after the workarounds.
   Seconds budget = Seconds::max();                    // After which no further trial starts.
   bool can_call_python = false;
+  bool has_hsa = true;
 };
 
 // Looks for conditions under which the faults of `failed` go away, and adds the runs that show it to the log: a

@@ -1,12 +1,12 @@
 #include "engine/download.h"
 
 #include "base/lists.h"
-#include "base/sha256.h"
 #include "catalog/config_file.h"
 #include "formats/tar_reader.h"
 #include "host/host.h"
 #include "os/files.h"
 #include "os/helper_program.h"
+#include "os/sha256.h"
 #include "workloads/data/dataset.h"
 
 namespace rocmcheck {

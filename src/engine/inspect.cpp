@@ -8,11 +8,17 @@
 #include "probes/apps/service.h"
 #include "probes/machine.h"
 #include "probes/permissions.h"
+#include "probes/windows/machine.h"
 
 namespace rocmcheck {
 namespace {
 
 Inspection inspect_hardware(const Host& host, const Request& request, const Process& process) {
+  if (host.windows() != nullptr) {
+    WindowsPlatform windows = probe_windows(host);
+    if (parent_program() == "cmd.exe") windows.shell = Shell::cmd;
+    return {.platform = windows, .gpus = request.expects_amd_gpu() ? probe_windows_gpus(host) : std::vector<Gpu>{}};
+  }
   System system = probe_system(host, process);
   if (auto wsl = probe_wsl(host, process, system)) return {.platform = std::move(*wsl)};
   if (!request.expects_amd_gpu()) return {.platform = LinuxPlatform{std::move(system)}};
@@ -37,7 +43,9 @@ Result<Candidate> choose_main(const Host& host, const Request& request, const Wa
   }
   Candidate usual{.process = reader};
   if (wanted.command.empty() || !request.python.empty() || request.libtorch) return usual;
-  return candidate_of_command(host, around, reader, wanted.command).value_or(usual);
+  Strings command = wanted.command;
+  command.front() = typed_path(command.front());
+  return candidate_of_command(host, around, reader, command).value_or(usual);
 }
 
 void forget_retired(Process& process, const NextStart& next) {
@@ -89,6 +97,10 @@ Result<Record> inspect(const Host& host, Request request, const Wanted& wanted, 
     inspector.add_others(others, inspection);
   }
   if (request.level > Level::passive) inspection.gpus = survey_gpus(Setup(request, inspection));
+  // A wrong number would hide the very GPU that a command is to run on.
+  auto* windows = std::get_if<WindowsPlatform>(&inspection.platform);
+  if (windows != nullptr && (request.level > Level::passive || wanted.is_started_directly))
+    windows->hip_order = survey_hip_order(Setup(request, inspection));
   return with_valid_gpus(record_of(std::move(request), std::move(inspection)));
 }
 
@@ -131,8 +143,11 @@ Process probe_reader(const NextStart& next) {
 }
 
 Result<Record> inspect_this_machine(const Request& request, const Wanted& wanted) {
-  const Surroundings around{current_environment(), working_directory()};
-  return inspect(*live_host(), request, wanted, around, probe_reader(wanted.next), true);
+  const auto host = live_host();
+  Surroundings around{current_environment(), working_directory()};
+  if (host->windows() != nullptr)
+    around = windows_surroundings(around.variables, host->real_path(around.working_folder));
+  return inspect(*host, request, wanted, around, probe_reader(wanted.next), true);
 }
 
 Result<Record> inspect_files(const Host& tree, const Request& request, const Wanted& wanted) {

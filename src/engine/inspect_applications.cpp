@@ -14,6 +14,7 @@
 #include "probes/apps/start_variables.h"
 #include "probes/machine.h"
 #include "probes/permissions.h"
+#include "probes/windows/machine.h"
 
 namespace rocmcheck {
 namespace {
@@ -33,6 +34,7 @@ RunProgram program_runner(const Process& process, Seconds limit) {
 std::string server_log(const Inspector& inspector, const Process& process) {
   constexpr Seconds kPatience(3);
   const Host& host = inspector.machine;
+  if (host.windows() != nullptr) return host.read_text(path_in(process.home, "AppData/Local/Ollama/server.log"));
   if (process.pid && host.is_file(text("/proc/{}/fd/2", *process.pid)))
     return host.read_text(text("/proc/{}/fd/2", *process.pid));
   const std::string journalctl = on_path(host, inspector.reader.environment, "journalctl");
@@ -76,6 +78,8 @@ Result<Application> inspect_one(const Inspector& inspector, const Candidate& can
     search.libtorch_executor = path_in(parent_of(own_executable()), "rocmcheck-libtorch");
   }
   if (candidate.origin.is_on_ggml()) {
+    if (files.windows() != nullptr && candidate.has_launcher && candidate.origin.kind != AppKind::llama_cpp)
+      process = as_started_from_desktop(files, process);
     search.ggml = probe_ggml(files, candidate.origin, process);
     if (candidate.origin.kind == AppKind::ollama) read_ollama_log(server_log(inspector, process), *search.ggml);
   } else if (!candidate.program.empty()) {

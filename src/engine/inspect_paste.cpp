@@ -70,12 +70,14 @@ Software software_from(const PastedMachine& pasted) {
 Platform platform_from(const PastedMachine& pasted) {
   System system{.kernel = pasted.kernel};
   if (!pasted.log.empty()) system.log = pasted.log;
+  if (pasted.is_windows()) return WindowsPlatform{};
   if (pasted.is_wsl) return WslPlatform{system, true, true};
   return LinuxPlatform{system, {.loaded = true, .version = pasted.dkms, .kfd = {.access = Access::granted}}};
 }
 
 Strings decidable_checks(const PastedMachine& pasted, const Software& software) {
-  Strings checks = {"driver.log", "*.known_bugs", "rocm.variables", "torch.settings", "override.value", "rocm.target"};
+  Strings checks = {"driver.log",     "*.known_bugs", "rocm.variables",       "torch.settings",
+                    "override.value", "rocm.target",  "windows.hsa_variables"};
   const bool is_nvidias_machine = pasted.names_nvidia_gpu && pasted.gpus.empty();
   if (software.torch && !is_nvidias_machine) append(checks, {"torch.build", "torch.companions"});
   if (!software.components.empty() && !pasted.gpus.empty())
@@ -98,6 +100,7 @@ bool is_same_machine(const PastedMachine& pasted, const Report& report) {
   const bool has_other_torch =
       pasted.torch() != nullptr &&
       (!here.software.torch || !here.software.torch->version.starts_with(pasted.torch()->version));
+  if (pasted.is_windows() && here.windows == nullptr) return false;
   return std::ranges::all_of(pasted.gpus, is_here) && !has_other_kernel && !has_other_torch;
 }
 

@@ -28,15 +28,16 @@ std::vector<Run> run_level(const Record& inspected, const Selection& selection, 
 }
 
 void measure_others(Record& record, const Selection& selection, const Datasets& datasets, const Progress& progress) {
-  bool has_hung = std::ranges::any_of(record.runs, endangered_gpu);
+  const auto is_last = [&](const Run& run) { return bars_more_work(run, record.request.retry_hangs); };
+  bool has_hung = std::ranges::any_of(record.runs, is_last);
   for (size_t i = 1; i < record.inspection.applications.size(); ++i) {
-    if (was_interrupted() || (has_hung && !record.request.retry_hangs)) break;
+    if (was_interrupted() || has_hung) break;
     if (!can_be_measured(record, i)) continue;
     Record view = record.of_application(i);
     view.request.level = record.request.level;
     progress.on_stage("Testing " + view.inspection.main_application().origin.name);
     record.runs_of_others.push_back({i, run_level(view, selection, datasets, progress)});
-    has_hung = has_hung || std::ranges::any_of(record.runs_of_others.back().runs, endangered_gpu);
+    has_hung = has_hung || std::ranges::any_of(record.runs_of_others.back().runs, is_last);
   }
   record.complete = record.complete && !was_interrupted();
 }

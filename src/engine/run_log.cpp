@@ -7,7 +7,7 @@ namespace rocmcheck {
 const Run& RunLog::run(Purpose purpose, const Conditions& conditions, const std::vector<CaseId>& cases) {
   static const Run never_made{.complete = false};
   if (was_interrupted()) return never_made;
-  if (!request_.retry_hangs && std::ranges::any_of(runs_, endangered_gpu))
+  if (std::ranges::any_of(runs_, [&](const Run& earlier) { return bars_more_work(earlier, request_.retry_hangs); }))
     return leave_untried(purpose, conditions, TrialOutcome::untried_after_hang);
   Run made = runner_.run(conditions, cases);
   made.purpose = purpose;

@@ -89,6 +89,7 @@ std::vector<Run> run_plan(const Setup& setup, const Plan& plan, const Selection&
   if (faults_in(first, request.tolerances).empty() || !may_have_cure(setup)) return log.runs();
 
   CureSearch search{.environment = setup.environment, .budget = Seconds(60 + (3 * request.timeout))};
+  search.has_hsa = setup.windows == nullptr;
   search.can_call_python = setup.software.torch && setup.software.torch->libtorch_executor.empty();
   if (plan.change.empty()) {
     // The verdict is about the user's own environment. That was tested, so any other is a cure.

@@ -3,6 +3,7 @@
 #include "catalog/targets.h"
 #include "engine/launch.h"
 #include "model/gpu.h"
+#include "model/gpu_variables.h"
 #include "predict/identify.h"
 #include "probes/runtime/runtime_probes.h"
 
@@ -53,6 +54,20 @@ std::vector<Gpu> survey_gpus(const Setup& setup) {
   if (setup.platform == PlatformKind::wsl) return as_gpus(ask_hsa(setup));
   if (std::ranges::any_of(setup.gpus, has_unknown_xnack)) return with_xnack(setup, ask_hsa(setup));
   return setup.gpus;
+}
+
+std::optional<std::vector<GpuIndex>> survey_hip_order(const Setup& setup) {
+  if (!setup.has_unknown_order() || setup.software.stack.hip.empty()) return std::nullopt;
+  Command launch = launch_like(setup.process);
+  std::erase_if(launch.environment, [](const auto& entry) { return picks_gpus(upper(entry.first)); });
+  const Listing listing = RuntimeProbes(setup.software.stack, launch, Seconds(setup.request.timeout)).hip();
+  std::vector<GpuIndex> order;
+  for (const auto gpu : identify_gpus(setup, listing.gpus, {})) {
+    if (!gpu) return std::nullopt;
+    order.push_back(*gpu);
+  }
+  if (order.empty()) return std::nullopt;
+  return order;
 }
 
 }  // namespace rocmcheck

@@ -67,6 +67,10 @@ Record with_other_gpus(Record record, const std::vector<TargetId>& targets) {
   for (Application& application : inspection.applications) {
     if (auto& ggml = application.software.stack.ggml) ggml->output.clear();
   }
+  if (auto* windows = std::get_if<WindowsPlatform>(&inspection.platform)) {
+    windows->system.log.reset();
+    windows->hip_order.reset();
+  }
   if (auto* native = std::get_if<LinuxPlatform>(&inspection.platform)) {
     native->system.log.reset();
     if (!had_gpus) native->driver = {.loaded = true, .kfd = {.access = Access::granted}};

@@ -7,6 +7,7 @@
 #include "fixes/file_changes.h"
 #include "fixes/installations.h"
 #include "fixes/system_commands.h"
+#include "os/account_variables.h"
 
 namespace rocmcheck {
 namespace {
@@ -15,6 +16,10 @@ Result<void> carry_out(const FileChange& change) { return write_change(change); 
 Result<void> carry_out(const Move& move) { return move_entry(move.from, move.to); }
 Result<void> carry_out(const Membership& membership) { return run_system_command(joining_command(membership)); }
 Result<void> carry_out(Installation& installation) { return install(installation); }
+
+Result<void> carry_out(const AccountVariable& variable) {
+  return write_account_variable(variable.name, variable.after);
+}
 
 Result<void> refresh_all(const std::vector<Refresh>& refreshes) {
   for (const Refresh& refresh : refreshes) {
@@ -51,6 +56,10 @@ struct Reverter {
   Result<void> operator()(const Membership& membership) const {
     if (!is_member(membership.user, membership.group)) return {};
     return run_system_command(leaving_command(membership));
+  }
+
+  Result<void> operator()(const AccountVariable& variable) const {
+    return write_account_variable(variable.name, variable.before);
   }
 
   Result<void> operator()(const Installation& installation) {
@@ -90,6 +99,7 @@ class ObstacleFinder {
     for (const Change& change : std::views::reverse(step.changes)) {
       if (const auto* file = std::get_if<FileChange>(&change)) look_at(*file, step.is_finished);
       if (const auto* installation = std::get_if<Installation>(&change)) look_at(*installation, step.is_finished);
+      if (const auto* variable = std::get_if<AccountVariable>(&change)) look_at(*variable);
       const auto* move = std::get_if<Move>(&change);
       if (move != nullptr && step.is_finished && !has_entry(move->to))
         notes.push_back(text("{} is gone, so it cannot be moved back.", move->to));
@@ -110,6 +120,15 @@ class ObstacleFinder {
     } else if (*found != change.after && *found != change.before && (is_finished || !is_torn(change, *found))) {
       obstacles.push_back(change.path + " has changed since:");
       append(obstacles, difference(change.path, change.after, *found));
+    }
+  }
+
+  void look_at(const AccountVariable& variable) {
+    const auto found = read_account_variable(variable.name);
+    if (!found) {
+      obstacles.push_back(found.error().message);
+    } else if (*found != variable.before && *found != variable.after) {
+      obstacles.push_back(text("Your account's variable {} has changed since.", variable.name));
     }
   }
 

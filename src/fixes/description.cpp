@@ -2,14 +2,19 @@
 
 #include "base/lists.h"
 #include "fixes/file_changes.h"
+#include "fixes/shell.h"
 #include "fixes/system_commands.h"
+#include "os/windows_system.h"
 
 namespace rocmcheck {
 namespace {
 
 enum class Direction : uint8_t { forward, back };
 
-std::string command_line(const Strings& words) { return join(mapped(words, shell_quote), " "); }
+std::string command_line(const Strings& words) {
+  if (this_windows() != nullptr) return shell_command(words, Shell::powershell);
+  return join(mapped(words, shell_quote), " ");
+}
 
 struct Describer {
   Direction direction;
@@ -39,6 +44,14 @@ struct Describer {
   void operator()(const Membership& membership) const {
     (*this)(direction == Direction::forward ? joining_command(membership) : leaving_command(membership));
     add_once(entry.needs, Need::login);
+  }
+
+  void operator()(const AccountVariable& variable) const {
+    const auto as_line = [&](const std::optional<std::string>& value) {
+      return Content(value ? text("{}={}\n", variable.name, *value) : "");
+    };
+    (*this)(FileChange{kAccountVariablesKey, as_line(variable.before), as_line(variable.after)});
+    std::erase_if(entry.diff, [](const std::string& line) { return line.starts_with("@@"); });
   }
 
   void operator()(const Installation& installation) const {

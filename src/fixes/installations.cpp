@@ -9,6 +9,7 @@
 #include "os/file_system.h"
 #include "os/files.h"
 #include "os/helper_program.h"
+#include "os/windows_system.h"
 
 namespace rocmcheck {
 namespace {
@@ -18,8 +19,20 @@ const Strings kLinkedParts = {"bin", "lib", "lib64", "libexec", "include", "shar
 const Strings kCopiedParts = {"etc", "conda-meta", "pyvenv.cfg", "uv-receipt.toml", "pipx_metadata.json"};
 constexpr std::string_view kFolderBeside = ".rocmcheck-undo";
 
-Strings all_parts() {
-  Strings parts = kLinkedParts;
+// On Windows, a folder cannot be moved while a program in it runs, and rocmcheck itself may lie in Scripts.
+Strings windows_parts(const Strings& roots) {
+  Strings parts = {"Lib", "Include", "Library", "share"};
+  for (const auto& root : roots) {
+    for (const auto& name : list_folder(path_in(root, "Scripts")).value_or(Strings{})) {
+      if (lower(name) != "rocmcheck.exe") add_once(parts, "Scripts/" + name);
+    }
+  }
+  return parts;
+}
+
+// `roots` are the environment, and any backup of it.
+Strings all_parts(const Strings& roots) {
+  Strings parts = this_windows() != nullptr ? windows_parts(roots) : kLinkedParts;
   append(parts, kCopiedParts);
   return parts;
 }
@@ -33,13 +46,12 @@ Result<void> save_environment(const Installation& installation) {
   const std::string draft = path_in(installation.backup, "saving");
   // The way back must need no new folder, since the disk may be full by then.
   for (const auto& folder : {draft, displaced_folder(installation)}) {
-    if (auto made = make_folders(folder); !made) return made;
+    if (auto made = make_folders(this_windows() != nullptr ? path_in(folder, "Scripts") : folder); !made) return made;
   }
   for (const auto& part : installation.parts) {
     const std::string from = path_in(installation.environment, part);
-    const char* how = contains(kLinkedParts, part) ? "-al" : "-a";
-    if (auto copied = run_to_success({"cp", how, from, path_in(draft, part)}, Output::kept_for_errors); !copied)
-      return copied;
+    const Copying how = contains(kCopiedParts, part) ? Copying::contents : Copying::hard_links;
+    if (auto copied = copy_tree(from, path_in(draft, part), how); !copied) return copied;
   }
   return move_entry(draft, saved_folder(installation));
 }
@@ -51,7 +63,7 @@ std::set<std::string> listing_of(const Installation& installation) {
       "*.pyc",           "*/__pycache__/*",         "*/.lock", "*/conda-meta/pixi", "*/conda-meta/history",
       "*/conda-meta/.*", text("*/{}", kStartupFile)};
   std::set<std::string> listing;
-  for (const auto& part : installation.is_new ? Strings{""} : all_parts()) {
+  for (const auto& part : installation.is_new ? Strings{""} : all_parts({installation.environment})) {
     for (const TreeEntry& file : list_tree(path_in(installation.environment, part))) {
       if (matches_any(ignored, file.path)) continue;
       // A sync rewrites the project's own metadata, with the requirements that the fix has added.
@@ -84,7 +96,7 @@ Result<void> swap_parts(const Installation& installation, const std::string& dis
     return move_entry(installation.environment, path_in(displaced, "environment"));
   }
   if (auto made = make_folders(installation.environment); !made) return made;
-  for (const auto& part : all_parts()) {
+  for (const auto& part : all_parts({installation.environment, saved_folder(installation)})) {
     const std::string saved = path_in(saved_folder(installation), part);
     const std::string current = path_in(installation.environment, part);
     const bool is_saved = has_entry(saved);
@@ -113,7 +125,8 @@ Result<void> restore_project_files(const Installation& installation, const std::
 }  // namespace
 
 Strings parts_of_environment(const std::string& environment) {
-  return filtered(all_parts(), [&](const std::string& part) { return has_entry(path_in(environment, part)); });
+  return filtered(all_parts({environment}),
+                  [&](const std::string& part) { return has_entry(path_in(environment, part)); });
 }
 
 std::string backup_folder(const std::string& environment, const std::string& journal_folder) {

@@ -1,5 +1,7 @@
 #include "fixes/journal.h"
 
+#include <ranges>
+
 #include "base/lists.h"
 #include "base/paths.h"
 #include "fixes/exact_json.h"
@@ -7,6 +9,7 @@
 #include "os/file_system.h"
 #include "os/files.h"
 #include "os/process.h"
+#include "os/windows_system.h"
 
 namespace rocmcheck {
 namespace {
@@ -40,6 +43,11 @@ JournalEntry parse_entry(const std::string& path) {
 bool JournalEntry::was_cut_off() const { return !std::ranges::all_of(steps, &Step::is_finished); }
 
 Result<std::string> journal_folder(const Environment& environment) {
+  if (this_windows() != nullptr) {
+    const Strings local = windows_path_list(value_or_empty(environment, "LOCALAPPDATA"));
+    if (local.empty()) return failure("LOCALAPPDATA names no folder for the journal");
+    return path_in(local.front(), "rocmcheck");
+  }
   // The specification says to ignore a relative one.
   if (const std::string state = value_or_empty(environment, "XDG_STATE_HOME"); state.starts_with('/'))
     return path_in(state, "rocmcheck");
@@ -62,11 +70,12 @@ Result<std::vector<JournalEntry>> read_journal(const std::string& folder) {
 }
 
 Result<std::shared_ptr<void>> lock_journal(const std::string& folder) {
+  Strings missing;
+  for (std::string path = folder; !has_entry(path) && parent_of(path) != path; path = parent_of(path))
+    missing.push_back(path);
   Result<void> made;
-  std::string so_far = "/";
-  for (const auto& name : tokens(folder, "/")) {
-    so_far = path_in(so_far, name);
-    if (made && !has_entry(so_far)) made = add_folder(so_far);
+  for (const auto& path : std::views::reverse(missing)) {
+    if (made) made = add_folder(path);
   }
   auto lock = made.and_then([&] { return lock_private_folder(folder); });
   if (!lock && lock.error().system_code == EWOULDBLOCK)

@@ -2,6 +2,7 @@
 
 #include "base/lists.h"
 #include "base/paths.h"
+#include "fixes/windows_shells.h"
 
 namespace rocmcheck {
 namespace {
@@ -20,6 +21,9 @@ std::string spell_set(const std::string& name, const std::string& value, Shell s
       return text("{}={}", name, shell_quote(value) == value ? value : double_quoted(value));
     case Shell::docker:
       return text("-e {}={}", shell_quote(name), shell_quote(value));
+    case Shell::powershell:
+    case Shell::cmd:
+      return windows_set(name, value, shell, Expansion::none);
     case Shell::systemd:
       break;
   }
@@ -37,6 +41,9 @@ std::string spell_unset(const std::string& name, Shell shell) {
     case Shell::docker:
       // Docker has no option for it: a bare name would copy the caller's value.
       return {};
+    case Shell::powershell:
+    case Shell::cmd:
+      return windows_unset(name, shell);
     case Shell::systemd:
       break;
   }
@@ -46,7 +53,9 @@ std::string spell_unset(const std::string& name, Shell shell) {
 }  // namespace
 
 std::optional<Shell> syntax_of_shell(std::string_view program) {
-  const std::string name = file_name(program);
+  const std::string name = replace_all(file_name(program), ".exe", "");
+  if (name == "cmd") return Shell::cmd;
+  if (name == "powershell" || name == "pwsh") return Shell::powershell;
   if (name == "fish") return Shell::fish;
   if (matches_any({"sh", "bash", "dash", "ash", "busybox", "zsh", "zsh-*", "ksh", "ksh93", "mksh"}, name))
     return Shell::sh;
@@ -54,10 +63,11 @@ std::optional<Shell> syntax_of_shell(std::string_view program) {
 }
 
 Shell login_shell(const Environment& environment) {
-  return syntax_of_shell(value_or_empty(environment, "SHELL")).value_or(Shell::sh);
+  return syntax_of_shell(value_or_empty(environment, "SHELL")) == Shell::fish ? Shell::fish : Shell::sh;
 }
 
-std::string shell_word(std::string_view word) {
+std::string shell_word(std::string_view word, Shell shell) {
+  if (is_of_windows(shell)) return windows_word(word, shell);
   for (const std::string_view variable : {"$HOME", "$USER"}) {
     const size_t at = word.find(variable);
     if (at == std::string_view::npos) continue;
@@ -71,7 +81,9 @@ std::string shell_word(std::string_view word) {
   return shell_quote(word);
 }
 
-std::string shell_words(const Strings& words) { return join(mapped(words, shell_word), " "); }
+std::string shell_command(const Strings& words, Shell shell) {
+  return as_windows_command(join(mapped(words, [&](const auto& word) { return shell_word(word, shell); }), " "), shell);
+}
 
 std::string spell_export(const std::string& name, const std::string& word, Shell shell) {
   if (shell == Shell::fish) return text("set -gx {} {}", shell_quote(name), word);

@@ -10,8 +10,8 @@ std::optional<Shell> syntax_of_shell(std::string_view program);
 Shell login_shell(const Environment& environment);
 
 // One word of a command. The $HOME and $USER that redaction leaves in it still expand.
-std::string shell_word(std::string_view word);
-std::string shell_words(const Strings& words);
+std::string shell_word(std::string_view word, Shell shell = Shell::sh);
+std::string shell_command(const Strings& words, Shell shell);
 
 // For sh or fish. The value is a finished word.
 std::string spell_export(const std::string& name, const std::string& word, Shell shell);

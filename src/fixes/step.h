@@ -45,7 +45,16 @@ struct Installation {
   ROCMCHECK_FIELDS(environment, is_new, backup, parts, project_files, commands)
 };
 
-using Change = std::variant<FileChange, Move, Membership, Installation>;
+// One of the variables of a Windows account.
+struct AccountVariable {
+  static constexpr std::string_view kKind = "account_variable";
+  std::string name;
+  std::optional<std::string> before;
+  std::optional<std::string> after;
+  ROCMCHECK_FIELDS(name, before, after)
+};
+
+using Change = std::variant<FileChange, Move, Membership, Installation, AccountVariable>;
 
 ROCMCHECK_ENUM(RefreshKind, loader_cache, units, service)
 

@@ -5,6 +5,8 @@
 #include "fixes/installers.h"
 #include "fixes/own_files.h"
 #include "fixes/shell.h"
+#include "fixes/windows_shells.h"
+#include "model/windows.h"
 
 namespace rocmcheck {
 namespace {
@@ -15,20 +17,23 @@ struct Wording {
   std::vector<Need> needs;
 };
 
-std::string spell(const ShellCommand& command) {
+std::string spell(const ShellCommand& command, Shell shell) {
   constexpr std::string_view kGap = "{}";
   std::string spelled;
   std::string_view rest = command.pattern;
   for (const auto& word : command.words) {
     const size_t gap = rest.find(kGap);
     if (gap == std::string_view::npos) break;
-    spelled.append(rest.substr(0, gap)).append(shell_word(word));
+    spelled.append(rest.substr(0, gap)).append(shell_word(word, shell));
     rest.remove_prefix(gap + kGap.size());
   }
-  return spelled.append(rest);
+  return as_windows_command(spelled.append(rest), shell);
 }
 
-Wording wording_of(const Manual& manual) { return {manual.summary, mapped(manual.commands, spell), manual.needs}; }
+Wording wording_of(const Manual& manual, Shell shell) {
+  return {manual.summary, mapped(manual.commands, [&](const auto& command) { return spell(command, shell); }),
+          manual.needs};
+}
 
 std::string docker_options(const EnvironmentChange& change) {
   return join(spell_change({.set = change.set}, Shell::docker), " ");
@@ -44,6 +49,10 @@ std::string how_to_change_image(const EnvironmentChange& change) {
 
 std::string how_to_make_it_last(const SetVariables& action) {
   const bool only_removes = action.change.set.empty();
+  if (contains(action.set_at, kMachineVariablesKey))
+    return "To make it last, change it under \"Edit the system environment variables\".";
+  if (contains(action.set_at, kAccountVariablesKey))
+    return "To make it last, change it under \"Edit environment variables for your account\".";
   if (!action.set_at.empty()) return text("To make it last, edit {}.", join(action.set_at, " and "));
   if (!action.container)
     return only_removes ? ""
@@ -56,19 +65,27 @@ std::string how_to_make_it_last(const SetVariables& action) {
   return "To make it last, start the container with " + options;
 }
 
-Wording wording_of(const SetVariables& action) {
+Wording wording_of(const SetVariables& action, Shell /*shell*/) {
   if (action.in_image) return {how_to_change_image(action.change)};
   Wording wording{how_to_make_it_last(action)};
   if (!action.shell) return wording;
   wording.commands = spell_change({.unset = action.change.unset}, *action.shell);
-  for (const auto& [name, value] : action.change.set)
-    wording.commands.push_back(spell_export(name, shell_word(value), *action.shell));
+  for (const auto& [name, value] : action.change.set) {
+    wording.commands.push_back(is_of_windows(*action.shell)
+                                   ? windows_set(name, value, *action.shell, Expansion::of_stand_ins)
+                                   : spell_export(name, shell_word(value), *action.shell));
+  }
   return wording;
 }
 
 std::string print_lines(const Strings& content) { return "printf '%s\\n' " + join(mapped(content, shell_quote), " "); }
 
-Wording wording_of(const ServiceDropIn& action) {
+Strings append_lines(const Strings& content, const std::string& path, Shell shell) {
+  if (is_of_windows(shell)) return windows_append(content, path, shell);
+  return {text("{} >> {}", print_lines(content), shell_word(path))};
+}
+
+Wording wording_of(const ServiceDropIn& action, Shell /*shell*/) {
   Strings settings = {"[Service]"};
   append(settings, service_settings(action.change, action.groups));
   const std::string file = drop_in_file(action.unit, action.is_user_unit, "$HOME");
@@ -83,12 +100,12 @@ Wording wording_of(const ServiceDropIn& action) {
   return wording;
 }
 
-Wording wording_of(const EditLine& action) {
+Wording wording_of(const EditLine& action, Shell /*shell*/) {
   return {.commands = {text("sudo sed -i '{}s/^/# /' {}", action.number, shell_word(action.path))},
           .needs = {Need::root}};
 }
 
-Wording wording_of(const AddToGroup& action) {
+Wording wording_of(const AddToGroup& action, Shell /*shell*/) {
   std::string user = "\"$USER\"";
   if (action.pid) user = text("\"$(ps -o user:64= -p {})\"", *action.pid);
   return {text("Join the group {}, then log out and in again.", join(action.groups, " and ")),
@@ -96,46 +113,51 @@ Wording wording_of(const AddToGroup& action) {
           {Need::root, Need::login}};
 }
 
-Wording wording_of(const InstallPackages& action) {
+Wording wording_of(const InstallPackages& action, Shell shell) {
   Wording wording;
   if (const Strings added = manifest_lines(action); !added.empty())
-    wording.commands = {text("{} >> {}", print_lines(added), shell_word(action.place))};
-  append(wording.commands, mapped(install_commands(action), shell_words));
+    wording.commands = append_lines(added, action.place, shell);
+  for (const Strings& command : install_commands(action)) wording.commands.push_back(shell_command(command, shell));
   if (needs_root(action.installer)) wording.needs = {Need::root};
   return wording;
 }
 
-Wording wording_of(const RemovePackages& action) { return {.commands = {shell_words(removal_command(action))}}; }
-
-Wording wording_of(const PythonStartup& action) {
-  return {"The .pth file does so for that environment alone, activated or not.",
-          {text("{} >> {}", print_lines(startup_lines(action.change, action.overruled)), shell_word(action.path))}};
+Wording wording_of(const RemovePackages& action, Shell shell) {
+  return {.commands = {shell_command(removal_command(action), shell)}};
 }
 
-Wording wording_of(const RebuildLoaderCache& action) {
+Wording wording_of(const PythonStartup& action, Shell shell) {
+  return {"The .pth file does so for that environment alone, activated or not.",
+          append_lines(startup_lines(action.change, action.overruled), action.path, shell)};
+}
+
+Wording wording_of(const RebuildLoaderCache& action, Shell /*shell*/) {
   if (action.folder.empty()) return {"Rebuild the loader's cache.", {"sudo ldconfig"}, {Need::root}};
   return {text("Put {} on the loader's path.", action.folder),
           {text("echo {} | sudo tee -a {}", shell_word(action.folder), kLoaderFile), "sudo ldconfig"},
           {Need::root}};
 }
 
-Wording wording_of(const Alternative& action) { return {action.summary}; }
+Wording wording_of(const Alternative& action, Shell /*shell*/) { return {action.summary}; }
 
 // An earlier copy that was moved aside is kept too.
-Wording wording_of(const MoveAside& action) {
-  const auto move = [](const std::string& path) {
-    return "mv -T --backup=numbered " + shell_words({path, path + ".old"});
+Wording wording_of(const MoveAside& action, Shell shell) {
+  const auto move = [&](const std::string& path) {
+    if (shell == Shell::cmd) return shell_command({"move", "/-y", path, path + ".old"}, shell);
+    if (shell == Shell::powershell)
+      return shell_command({"Move-Item", "-LiteralPath", path, "-Destination", path + ".old"}, shell);
+    return "mv -T --backup=numbered " + shell_command({path, path + ".old"}, shell);
   };
   return {.commands = mapped(action.paths, move)};
 }
 
 }  // namespace
 
-Fix word_fix(Advice actions) {
-  Fix fix;
+Fix word_fix(Advice actions, Shell shell) {
+  Fix fix{.shell = shell};
   Strings sentences;
   for (const Action& action : actions) {
-    const Wording wording = std::visit([](const auto& held) { return wording_of(held); }, action);
+    const Wording wording = std::visit([&](const auto& held) { return wording_of(held, shell); }, action);
     if (!wording.sentence.empty()) sentences.push_back(wording.sentence);
     append(fix.commands, wording.commands);
     for (const Need need : wording.needs) add_once(fix.needs, need);

@@ -1,5 +1,8 @@
 #include "formats/bytes.h"
 
+#include <algorithm>
+#include <functional>
+
 namespace rocmcheck {
 namespace {
 
@@ -43,10 +46,11 @@ std::string Bytes::peek(uint64_t offset, size_t count) const {
 }
 
 bool Bytes::holds(std::string_view wanted) const {
+  const std::boyer_moore_horspool_searcher searcher(wanted.begin(), wanted.end());
   constexpr size_t kPiece = 1 << 20;
   for (uint64_t offset = 0; offset < size_; offset += kPiece) {
     const std::string piece = peek(offset, kPiece + wanted.size());
-    if (memmem(piece.data(), piece.size(), wanted.data(), wanted.size()) != nullptr) return true;
+    if (std::search(piece.begin(), piece.end(), searcher) != piece.end()) return true;
   }
   return false;
 }

@@ -27,7 +27,10 @@ std::optional<uint64_t> Host::read_number(const std::string& path) const {
   return parse_number<uint64_t>(digits, digits.starts_with("0x") ? 16 : 10);
 }
 
-Strings Host::glob(const std::string& pattern) const { return glob_in("/", pattern); }
+Strings Host::glob(const std::string& pattern) const {
+  // On Windows, that would be the root of whichever drive is the current one.
+  return windows() != nullptr ? Strings{} : glob_in("/", pattern);
+}
 
 Strings Host::glob_in(const std::string& folder, const std::string& pattern) const {
   Strings found = {folder};
@@ -39,7 +42,8 @@ Strings Host::glob_in(const std::string& folder, const std::string& pattern) con
         continue;
       }
       for (const auto& name : list(parent).value_or(Strings{})) {
-        if (matches_glob(part, name)) deeper.push_back(path_in(parent, name));
+        const bool matches = windows() != nullptr ? matches_glob(lower(part), lower(name)) : matches_glob(part, name);
+        if (matches) deeper.push_back(path_in(parent, name));
       }
     }
     found = std::move(deeper);

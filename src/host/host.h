@@ -11,6 +11,8 @@
 
 namespace rocmcheck {
 
+class WindowsSystem;
+
 // A read-only view of a machine's files.
 class Host {
  public:
@@ -34,6 +36,8 @@ class Host {
   virtual std::vector<AclEntry> acl(const std::string& /*path*/) const { return {}; }
   // A running machine also asks its directory service, such as LDAP.
   virtual std::optional<std::string> group_name(uint32_t gid) const;
+  // Null unless it is a Windows machine, whose names ignore case and whose paths start with a drive.
+  virtual const WindowsSystem* windows() const { return nullptr; }
 
   bool exists(const std::string& path) const { return stat(path).has_value(); }
   bool is_file(const std::string& path) const;
@@ -47,7 +51,7 @@ class Host {
   // The entries of `folder`, which is taken literally, that match `pattern`.
   Strings glob_in(const std::string& folder, const std::string& pattern) const;
   // Without links, dots or doubled slashes. ".." stops at the root. Empty for a loop of links.
-  std::string real_path(const std::string& path) const;
+  virtual std::string real_path(const std::string& path) const;
   std::vector<uint32_t> groups_of(const std::string& user) const;
   // The rows of a file such as /etc/passwd.
   std::vector<Strings> read_table(const std::string& path) const;

@@ -3,6 +3,7 @@
 
 #include "host/host.h"
 #include "os/file_system.h"
+#include "os/windows_system.h"
 
 namespace rocmcheck {
 namespace {
@@ -59,6 +60,11 @@ class LiveHost : public Host {
   std::optional<std::string> group_name(uint32_t gid) const override {
     if (auto name = Host::group_name(gid)) return name;
     return look_up_group(gid);
+  }
+
+  const WindowsSystem* windows() const override { return this_windows(); }
+  std::string real_path(const std::string& path) const override {
+    return windows() != nullptr && !path.empty() ? canonical_path(path) : Host::real_path(path);
   }
 
  private:

@@ -1,9 +1,9 @@
 #include "image/layer.h"
 
 #include "base/lists.h"
-#include "base/sha256.h"
 #include "formats/decompressor.h"
 #include "image/streams.h"
+#include "os/sha256.h"
 
 namespace rocmcheck {
 namespace {

@@ -3,7 +3,7 @@
 #include "base/json_codec.h"
 #include "base/lists.h"
 #include "base/paths.h"
-#include "base/sha256.h"
+#include "os/sha256.h"
 
 namespace rocmcheck {
 namespace {

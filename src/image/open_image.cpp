@@ -34,7 +34,7 @@ std::string local_path(const Host& host, std::string source, ImageChoice& choice
     source.erase(0, source.find(':') + 1);
   for (size_t colon = source.find(':'); !host.exists(source) && colon != std::string::npos;
        colon = source.find(':', colon + 1)) {
-    if (!host.exists(source.substr(0, colon))) continue;
+    if ((colon == 1 && has_drive(source)) || !host.exists(source.substr(0, colon))) continue;
     choice.tag = source.substr(colon + 1);
     return source.substr(0, colon);
   }

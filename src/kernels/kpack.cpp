@@ -89,8 +89,12 @@ class Archive {
 };
 
 Strings search_paths(const Reference& reference, const std::string& library, const Environment& environment) {
-  if (auto paths = tokens(value_or_empty(environment, "ROCM_KPACK_PATH"), ":"); !paths.empty()) return paths;
-  Strings paths = tokens(value_or_empty(environment, "ROCM_KPACK_PATH_PREFIX"), ":");
+  const auto listed_in = [&](const char* variable) {
+    const std::string list = value_or_empty(environment, variable);
+    return has_drive(library) ? windows_path_list(list) : tokens(list, ":");
+  };
+  if (auto paths = listed_in("ROCM_KPACK_PATH"); !paths.empty()) return paths;
+  Strings paths = listed_in("ROCM_KPACK_PATH_PREFIX");
   for (const auto& path : reference.kpack_search_paths) paths.push_back(path_in(parent_of(library), path));
   return paths;
 }

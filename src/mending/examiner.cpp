@@ -27,7 +27,8 @@ Look Examiner::look(const NextStart& next_start) {
       view.request = request;
       view.request.all_apps = false;
       runs_[key] = measure_(view);
-      has_hung_ = !request.retry_hangs && std::ranges::any_of(runs_[key], endangered_gpu);
+      has_hung_ =
+          std::ranges::any_of(runs_[key], [&](const Run& run) { return bars_more_work(run, request.retry_hangs); });
     }
     if (is_main) {
       record.runs = runs_[key];

@@ -63,8 +63,7 @@ bool add_action(Installation& installation, const Planning& planning, const Acti
 // Another user's environment would run that user's code with this one's rights, and /usr holds far more than Python.
 bool may_install_into(const Installation& installation) {
   if (installation.is_new) return !has_entry(installation.environment);
-  const auto info = file_info(installation.environment);
-  return info && info->uid == own_uid() && !matches_any({"/", "/usr", "/usr/local"}, installation.environment);
+  return is_own(installation.environment) && !matches_any({"/", "/usr", "/usr/local"}, installation.environment);
 }
 
 bool has_programs(const Installation& installation, const Planning& planning) {

@@ -65,7 +65,8 @@ struct SystemPlanner {
   bool operator()(const MoveAside& action) const {
     proposal.step.title = text("Move {} aside", join(action.paths, " and "));
     for (const auto& path : action.paths) proposal.step.changes.emplace_back(Move{path, free_name(path + ".old")});
-    proposal.cautions = {"The next run compiles its kernels again, and so starts slowly."};
+    if (std::ranges::none_of(action.paths, is_dll))
+      proposal.cautions = {"The next run compiles its kernels again, and so starts slowly."};
     return std::ranges::all_of(action.paths, [](const auto& path) { return may_write(parent_of(path)); });
   }
 

@@ -5,6 +5,7 @@
 #include "fixes/own_files.h"
 #include "mending/own_settings.h"
 #include "model/gpu_variables.h"
+#include "os/account_variables.h"
 #include "predict/runtime_view.h"
 
 namespace rocmcheck {
@@ -34,9 +35,11 @@ Wish wish_of(const Planning& planning, const Assessment& assessment) {
   return wish;
 }
 
-std::string place_of(const SourceLine& line) { return text("{}:{}", line.path, line.number); }
-
 LineUse use_of(const SourceLine& line, const std::string& variable) {
+  if (line.path == kAccountVariablesKey)
+    return {.is_plain = true, .value = read_account_variable(variable).value_or(std::nullopt)};
+  // Only an administrator may change those, and rocmcheck edits no batch file.
+  if (line.path == kMachineVariablesKey || line.path.ends_with(".bat")) return {};
   return use_of_line(read_content(line.path).value_or(Content()).value_or(""), line.number, variable);
 }
 
@@ -100,7 +103,7 @@ class LineRemover {
         application_(wish.assessment->application()),
         variable_(std::move(variable)),
         lines_(lines_at_fault(application_.process, variable_)),
-        places_(mapped(lines_, place_of)) {
+        places_(mapped(lines_, &SourceLine::place)) {
     const auto asks = [&](const Finding& finding) {
       return contains(variables_asked_by(finding).variables(), variable_);
     };
@@ -124,7 +127,7 @@ class LineRemover {
   }
 
  private:
-  bool is_taken_out(const SourceLine& line) const { return contains(places_, place_of(line)); }
+  bool is_taken_out(const SourceLine& line) const { return contains(places_, line.place()); }
 
   bool loses_it(const Process& process) const {
     const auto own = lines_that_set(process, variable_);
@@ -145,6 +148,10 @@ class LineRemover {
 
   bool comment_out() {
     for (const SourceLine& line : lines_) {
+      if (line.path == kAccountVariablesKey) {
+        proposal_.step.changes.emplace_back(AccountVariable{variable_, use_of(line, variable_).value});
+        continue;
+      }
       FileChange* file = change_of_file(proposal_.step, planning_.drafts, line.path);
       if (file == nullptr || !file->after || !may_take_out(line, variable_, application_)) return false;
       file->after = with_line_commented_out(line.path, *file->after, line.number, reason_);

@@ -9,7 +9,9 @@
 namespace rocmcheck {
 
 ROCMCHECK_ENUM(Need, root, login, reboot)
-ROCMCHECK_ENUM(Shell, sh, fish, dotenv, docker, systemd)
+ROCMCHECK_ENUM(Shell, sh, fish, dotenv, docker, systemd, powershell, cmd)
+
+inline bool is_of_windows(Shell shell) { return shell == Shell::powershell || shell == Shell::cmd; }
 
 struct SetVariables {
   static constexpr std::string_view kKind = "set_variables";

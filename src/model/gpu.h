@@ -5,6 +5,7 @@
 #include "model/device_file.h"
 #include "model/numbers.h"
 #include "model/target.h"
+#include "model/windows.h"
 
 // The GPUs, as PCI and KFD describe them.
 namespace rocmcheck {
@@ -67,14 +68,15 @@ struct Gpu {
   std::optional<bool> xnack_by_default;
   std::optional<KfdNode> node;
   std::optional<PciDevice> device;
+  std::optional<DisplayAdapter> adapter;  // On Windows, in place of those two.
 
   std::optional<uint64_t> memory_bytes() const {
     if (node && node->memory_bytes) return node->memory_bytes;
     if (device && !partition) return device->vram_bytes;
-    return std::nullopt;
+    return adapter ? adapter->memory_bytes : std::nullopt;
   }
   std::string str() const { return text("GPU {} ({}, {})", index, name, target ? target->str() : "unknown target"); }
-  ROCMCHECK_FIELDS(index, name, target, pci, partition, integrated, xnack_by_default, node, device)
+  ROCMCHECK_FIELDS(index, name, target, pci, partition, integrated, xnack_by_default, node, device, adapter)
 };
 
 }  // namespace rocmcheck

@@ -11,4 +11,7 @@ bool is_gpu_setting(const std::string& name);
 bool steers_loader(const std::string& name);
 bool picks_gpus(const std::string& name);
 
+// Windows has no HSA runtime to read it.
+bool is_only_for_hsa(const std::string& name);
+
 }  // namespace rocmcheck

@@ -6,11 +6,13 @@
 // What the name of a library's file tells.
 namespace rocmcheck {
 
-// "libamdhip64" for "/opt/rocm/lib/libamdhip64.so.6".
-inline std::string library_family(std::string_view path) {
-  const std::string name = file_name(path);
-  return name.substr(0, name.find(".so"));
-}
+bool is_dll(std::string_view path);
+
+// "libamdhip64" for "/opt/rocm/lib/libamdhip64.so.6", and for "C:/ROCm/bin/amdhip64_7.dll" too.
+std::string library_family(std::string_view path);
+
+// Of Visual C++.
+bool is_cpp_runtime(std::string_view path);
 
 inline bool is_torch_library(std::string_view path) {
   const std::string family = library_family(path);

@@ -69,6 +69,8 @@ bool Mishap::endangers_gpu() const {
   return has_text(said, "gpu hang") || has_text(said, "gpu reset");
 }
 
+bool Mishap::was_reset_by_windows() const { return contains(output, kResetByWindows); }
+
 bool Mishap::ended_child() const {
   return kind != MishapKind::error && kind != MishapKind::out_of_memory && kind != MishapKind::unavailable;
 }

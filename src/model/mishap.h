@@ -11,6 +11,8 @@ namespace rocmcheck {
 ROCMCHECK_ENUM(MishapKind, error, crash, hang, slow_compile, out_of_memory, unavailable, interrupted, killed,
                not_started)
 
+constexpr std::string_view kResetByWindows = "Windows logged a GPU reset";
+
 // Why a child gave no result.
 struct Mishap {
   MishapKind kind = MishapKind::error;
@@ -23,6 +25,7 @@ struct Mishap {
 
   // The GPU may be wedged or freshly reset, and more work could freeze the desktop.
   bool endangers_gpu() const;
+  bool was_reset_by_windows() const;
   bool ended_child() const;
   bool came_from_outside() const { return kind >= MishapKind::interrupted; }
   // As opposed to a limit of the machine or of the run.

@@ -2,10 +2,13 @@
 
 #include <variant>
 
+#include "model/action.h"
 #include "model/driver.h"
 #include "model/gpu.h"
 #include "model/image.h"
+#include "model/numbers.h"
 #include "model/system.h"
+#include "model/windows.h"
 
 // What applications run on. Each kind holds only the facts that it can have.
 namespace rocmcheck {
@@ -37,6 +40,20 @@ struct ImagePlatform {
   ROCMCHECK_FIELDS(distribution, architecture, history, target_bytes, lists_targets)
 };
 
-using Platform = std::variant<LinuxPlatform, WslPlatform, ImagePlatform>;
+struct WindowsPlatform {
+  static constexpr std::string_view kKind = "windows";
+  System system;  // Its log holds the resets of GPUs.
+  AppControl app_control = AppControl::off;
+  Tdr tdr;
+  PageFiles page_files;
+  bool allows_long_paths = false;
+  bool code_page_is_utf8 = false;
+  Shell shell = Shell::powershell;  // The reader's.
+  // In which HIP lists the GPUs. Only HIP knows, so it is absent until that was asked.
+  std::optional<std::vector<GpuIndex>> hip_order;
+  ROCMCHECK_FIELDS(system, app_control, tdr, page_files, allows_long_paths, code_page_is_utf8, shell, hip_order)
+};
+
+using Platform = std::variant<LinuxPlatform, WslPlatform, ImagePlatform, WindowsPlatform>;
 
 }  // namespace rocmcheck

@@ -26,10 +26,11 @@ struct Fix {
   std::string summary;
   Strings commands;
   std::vector<Need> needs;
-  Advice actions;  // The three above are their wording. Reports of release 0.1.0 have none.
+  Advice actions;           // The three above are their wording. Reports of release 0.1.0 have none.
+  Shell shell = Shell::sh;  // That the commands are for.
 
   bool operator==(const Fix& other) const { return summary == other.summary && commands == other.commands; }
-  ROCMCHECK_FIELDS(summary, commands, needs, actions)
+  ROCMCHECK_FIELDS(summary, commands, needs, actions, shell)
 };
 
 struct Waiver {

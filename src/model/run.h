@@ -57,7 +57,8 @@ struct Clues {
   Strings runtime_log;
   Strings unfound_libraries;
   std::string last_library;
-  ROCMCHECK_FIELDS(check, runtime_log, unfound_libraries, last_library)
+  std::string working_hip;  // On Windows, another copy with which it passed.
+  ROCMCHECK_FIELDS(check, runtime_log, unfound_libraries, last_library, working_hip)
 };
 
 struct Run {

@@ -9,6 +9,7 @@ namespace {
 const System* system_of(const Platform& platform) {
   if (const auto* native = std::get_if<LinuxPlatform>(&platform)) return &native->system;
   if (const auto* wsl = std::get_if<WslPlatform>(&platform)) return &wsl->system;
+  if (const auto* windows = std::get_if<WindowsPlatform>(&platform)) return &windows->system;
   return nullptr;
 }
 
@@ -30,6 +31,7 @@ Setup::Setup(const Request& asked, const Inspection& inspection)
       system(system_of(inspection.platform)),
       wsl(std::get_if<WslPlatform>(&inspection.platform)),
       image(std::get_if<ImagePlatform>(&inspection.platform)),
+      windows(std::get_if<WindowsPlatform>(&inspection.platform)),
       environment(process.environment),
       components(software.components),
       rocm(software.rocm_version()) {
@@ -43,6 +45,11 @@ Setup::Setup(const Request& asked, const Inspection& inspection)
 const Gpu& Setup::gpu(GpuIndex index) const { return gpus.at(static_cast<size_t>(index.value)); }
 
 std::vector<GpuIndex> Setup::all_gpus() const { return mapped(gpus, &Gpu::index); }
+
+bool Setup::has_unknown_order() const {
+  const auto works = [](const Gpu& one) { return one.adapter && one.adapter->works(); };
+  return windows != nullptr && !windows->hip_order && std::ranges::count_if(gpus, works) > 1;
+}
 
 bool Setup::has_gpu_code() const { return first_with(components, &Component::role, Role::required) != nullptr; }
 

@@ -18,10 +18,11 @@ struct PciDevice;
 struct Process;
 struct Software;
 struct System;
+struct WindowsPlatform;
 struct WslPlatform;
 
 // In the order of the alternatives of Platform.
-ROCMCHECK_ENUM(PlatformKind, linux_, wsl, image)
+ROCMCHECK_ENUM(PlatformKind, linux_, wsl, image, windows)
 
 // A view of the main application on its machine, as the user asked to have it tested.
 struct Setup {
@@ -43,6 +44,7 @@ struct Setup {
   const std::vector<PciDevice>* npus = nullptr;
   const WslPlatform* wsl = nullptr;
   const ImagePlatform* image = nullptr;
+  const WindowsPlatform* windows = nullptr;
 
   const Environment& environment;  // The user's own.
   const std::vector<Component>& components;
@@ -50,6 +52,8 @@ struct Setup {
 
   const Gpu& gpu(GpuIndex index) const;
   std::vector<GpuIndex> all_gpus() const;
+  // On Windows, the numbers of several GPUs in HIP_VISIBLE_DEVICES are a guess until HIP has listed them.
+  bool has_unknown_order() const;
   // Whether anything that a GPU cannot do without is installed.
   bool has_gpu_code() const;
   // There is no GPU to test, so the workloads run on the CPU alone.

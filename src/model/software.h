@@ -10,11 +10,12 @@
 #include "model/library_names.h"
 #include "model/ownership.h"
 #include "model/package.h"
+#include "model/windows.h"
 
 // The ROCm and PyTorch that are installed, as read from their files.
 namespace rocmcheck {
 
-ROCMCHECK_ENUM(InstallKind, packages, therock, pip, distribution, conda, wheel, ollama, other)
+ROCMCHECK_ENUM(InstallKind, packages, therock, pip, distribution, conda, wheel, ollama, other, hip_sdk, driver)
 
 struct RocmInstall {
   InstallKind kind = InstallKind::other;
@@ -25,6 +26,7 @@ struct RocmInstall {
   bool is_configured = false;      // ld.so.conf lists its folder.
 
   std::string str() const {
+    if (kind == InstallKind::driver) return text("The driver's HIP in {}", library_folder);
     return text("ROCm {} in {} ({})", version ? version->str() : "of unknown version", library_folder, name_of(kind));
   }
   ROCMCHECK_FIELDS(kind, library_folder, version, on_loader_path, has_space_in_path, is_configured)
@@ -154,6 +156,7 @@ struct Software {
   std::vector<Component> components;
   std::vector<CacheFolder> caches;
   std::optional<WslRuntime> wsl;
+  std::optional<WindowsSoftware> windows;
 
   bool has_rocm_torch() const { return torch && torch->flavour == Flavour::rocm; }
   // Null if it is not installed, or does not bear on the GPU.
@@ -161,7 +164,7 @@ struct Software {
     return python ? first_with(python->packages, &Package::name, name) : nullptr;
   }
   std::optional<Version> rocm_version() const { return stack.rocm ? stack.rocm->version : std::nullopt; }
-  ROCMCHECK_FIELDS(installs, python, python_error, torch, stack, components, caches, wsl)
+  ROCMCHECK_FIELDS(installs, python, python_error, torch, stack, components, caches, wsl, windows)
 };
 
 }  // namespace rocmcheck

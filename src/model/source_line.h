@@ -10,7 +10,9 @@ struct SourceLine {
   int number = 0;
   std::string content;
 
-  std::string str() const { return text("{}:{}: {}", path, number, content); }
+  std::string str() const { return text("{}: {}", place(), content); }
+  // A key of the registry has no lines.
+  std::string place() const { return number == 0 ? path : text("{}:{}", path, number); }
   ROCMCHECK_FIELDS(path, number, content)
 };
 

@@ -15,6 +15,8 @@ Result<Content> read_content(const std::string& path);
 Result<void> rewrite_file(const std::string& path, const Content& expected, const Content& wanted);
 // The file or, if there is none, the nearest folder that exists.
 bool may_write(const std::string& path);
+// This user owns it or, on Windows, may write to it.
+bool is_own(const std::string& path);
 
 // Its parent must exist.
 Result<void> add_folder(const std::string& path);
@@ -26,6 +28,8 @@ bool has_entry(const std::string& path);
 std::string free_name(const std::string& path);
 // Refuses to replace anything.
 Result<void> move_entry(const std::string& from, const std::string& to);
+enum class Copying : uint8_t { hard_links, contents };
+Result<void> copy_tree(const std::string& from, const std::string& to, Copying how);
 Result<void> remove_tree(const std::string& path);
 bool are_on_one_filesystem(const std::string& first, const std::string& second);
 

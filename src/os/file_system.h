@@ -24,6 +24,8 @@ Result<InputStream> open_as_stream(const std::string& path);
 Result<Strings> list_folder(const std::string& path);
 Result<FileInfo> file_info(const std::string& path);
 Result<std::string> link_target(const std::string& path);
+// Absolute, without links, and in the case that the disk has.
+std::string canonical_path(const std::string& path);
 // For reading and writing. It is closed again at once.
 Result<void> try_opening_device(const std::string& path);
 std::optional<Filesystem> filesystem_of(const std::string& path);

@@ -141,7 +141,8 @@ bool has_code_for(const Setup& setup, const Gpu& gpu, GfxTarget target, const En
 }
 
 bool can_run_as(const Setup& setup, const Gpu& gpu, GfxTarget target, const Environment& environment) {
-  if (target != gpu.target && find_target(target) == nullptr) return false;
+  // Nothing makes a GPU pose as another on Windows.
+  if (target != gpu.target && (find_target(target) == nullptr || setup.windows != nullptr)) return false;
   return runtime_knows(setup.rocm, target) && has_code_for(setup, gpu, target, environment);
 }
 

@@ -186,7 +186,9 @@ class Proposer {
 
   EnvironmentChange change_for(const std::vector<Assignment>& assignments, IdleGpus idle) const {
     const Arrangement arrangement = with_overrides(arrange(assignments, idle));
-    EnvironmentChange change = removal_of_overrides(setup_.environment).then({.set = arrangement.overrides});
+    EnvironmentChange change;
+    if (setup_.windows == nullptr)
+      change = removal_of_overrides(setup_.environment).then({.set = arrangement.overrides});
     for (const Assignment& one : arrangement.assignments) {
       // A target is an option even if it runs only with xnack off.
       if (!can_run_as(setup_, setup_.gpu(one.gpu), one.target, setup_.environment)) change.set["HSA_XNACK"] = "0";
@@ -209,6 +211,7 @@ class Proposer {
 std::vector<EnvironmentChange> propose_environments(const Setup& setup, OverrideMode mode) {
   const EnvironmentChange nothing;
   if (!setup.request.expects_amd_gpu() || setup.gpus.empty() || falls_back_on_vulkan(setup)) return {nothing};
+  if (setup.has_unknown_order()) return {nothing};
   // Each of an image's targets stands for another machine, so only a single one has one environment.
   if (setup.platform == PlatformKind::image && setup.gpus.size() > 1) return {nothing};
   return Proposer(setup, mode).proposals();

@@ -119,4 +119,25 @@ Visibility apply_filters_to_any_machine(const Environment& environment, const st
   return apply_filters(plenty, environment, rocm);
 }
 
+Visibility apply_windows_filter(const std::vector<GpuIndex>& gpus, const Environment& environment) {
+  Visibility visibility{.hsa = gpus, .hip = gpus};
+  const char* variable = environment.contains(kHipFilter) ? kHipFilter : kCudaFilter;
+  if (!environment.contains(variable)) return visibility;
+
+  Filter& filter = visibility.hip_filter.emplace(Filter{.variable = variable, .offered = gpus.size()});
+  std::vector<GpuIndex> named;
+  for (const auto& entry : tokens(environment.at(variable), ",")) {
+    const auto position = parse_number<size_t>(entry);
+    if (!position || *position >= gpus.size()) {
+      filter.stopped_at = entry;
+      break;
+    }
+    named.push_back(gpus[*position]);
+  }
+  // The list is a set: it changes no GPU's place.
+  filter.kept = filtered(gpus, [&](GpuIndex gpu) { return contains(named, gpu); });
+  visibility.hip = filter.kept;
+  return visibility;
+}
+
 }  // namespace rocmcheck

@@ -41,4 +41,7 @@ Visibility apply_filters(const std::vector<OfferedGpu>& offered, const Environme
 // On a machine with as many GPUs as the variables could ask for: what is hidden there is hidden everywhere.
 Visibility apply_filters_to_any_machine(const Environment& environment, const std::optional<Version>& rocm);
 
+// HIP for Windows has rules of its own, and no ROCr below it.
+Visibility apply_windows_filter(const std::vector<GpuIndex>& gpus, const Environment& environment);
+
 }  // namespace rocmcheck

@@ -14,6 +14,7 @@ bool opens_devices(const Setup& setup) {
 
 // libhsakmt skips a node whose render device is absent or forbidden by the cgroup, and fails on any other error.
 bool is_reachable(const Setup& setup, const Gpu& gpu) {
+  if (gpu.adapter) return gpu.adapter->works();
   if (setup.platform != PlatformKind::linux_) return true;
   if (!gpu.node || gpu.node->denied) return false;
   return gpu.node->render.access != Access::absent && gpu.node->render.access != Access::not_permitted;
@@ -37,7 +38,7 @@ std::string override_variable_of(const Setup& setup, const Environment& environm
 void add_target(const Setup& setup, const Environment& environment, const Gpu& gpu, RuntimeView& view) {
   if (gpu.target) view.targets[gpu.index] = *gpu.target;
   const std::string variable = override_variable_of(setup, environment, view, gpu.index);
-  if (!environment.contains(variable)) return;
+  if (!environment.contains(variable) || setup.windows != nullptr) return;
   view.overridden_by[gpu.index] = variable;
   const auto posed = GfxTarget::from_override(environment.at(variable));
   const bool is_zero = posed == GfxTarget{};
@@ -48,6 +49,15 @@ void add_target(const Setup& setup, const Environment& environment, const Gpu& g
   } else if (!is_zero) {
     view.targets[gpu.index] = *posed;
   }
+}
+
+// Until HIP has been asked, an integrated GPU is taken to come first, as it often does.
+void put_in_windows_order(const Setup& setup, std::vector<GpuIndex>& gpus) {
+  const auto& listed = setup.windows->hip_order;
+  std::ranges::stable_sort(gpus, {}, [&](GpuIndex gpu) -> size_t {
+    if (listed) return position_of(*listed, gpu).value_or(listed->size());
+    return setup.gpu(gpu).integrated ? 0 : 1;
+  });
 }
 
 OfferedGpu as_offered(const Setup& setup, const RuntimeView& view, const Gpu& gpu) {
@@ -77,6 +87,12 @@ RuntimeView predict_runtime(const Setup& setup, const Environment& environment) 
   for (const Gpu& gpu : setup.gpus) {
     if (is_reachable(setup, gpu)) add_reachable(gpu, view);
     add_target(setup, environment, gpu, view);
+  }
+  if (setup.windows != nullptr) {
+    put_in_windows_order(setup, view.reachable);
+    static_cast<Visibility&>(view) = apply_windows_filter(view.reachable, environment);
+    view.devices_open = !view.reachable.empty();
+    return view;
   }
   const auto offered = mapped(view.reachable, [&](GpuIndex gpu) { return as_offered(setup, view, setup.gpu(gpu)); });
   // An image's GPUs each stand for another machine, so no number picks among them.

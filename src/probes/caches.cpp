@@ -20,9 +20,10 @@ CacheFolder probe_cache(const Host& host, const Process& process, CacheOwner own
   CacheFolder cache{.owner = owner,
                     .variable = variable,
                     .path = value_of(process.environment, variable).value_or(path_in(home, under_home))};
+  if (host.windows() != nullptr) cache.path = with_forward_slashes(cache.path);
   cache.exists = host.is_folder(cache.path);
   std::string nearest = cache.path;
-  while (nearest.starts_with('/') && nearest != "/" && !host.exists(nearest)) nearest = parent_of(nearest);
+  while (is_absolute(nearest) && parent_of(nearest) != nearest && !host.exists(nearest)) nearest = parent_of(nearest);
   if (!host.exists(nearest)) return cache;
   const Filesystem filesystem = host.filesystem(nearest).value_or(Filesystem{});
   cache.network_filesystem = filesystem.network_type;
@@ -40,6 +41,11 @@ CacheFolder probe_cache(const Host& host, const Process& process, CacheOwner own
 }  // namespace
 
 std::vector<CacheFolder> probe_caches(const Host& host, const Process& process) {
+  if (host.windows() != nullptr) {
+    return {probe_cache(host, process, CacheOwner::miopen, "MIOPEN_USER_DB_PATH", ".miopen/db"),
+            probe_cache(host, process, CacheOwner::miopen, "MIOPEN_CUSTOM_CACHE_DIR", ".miopen/cache"),
+            probe_cache(host, process, CacheOwner::comgr, "AMD_COMGR_CACHE_DIR", "AppData/Local/comgr")};
+  }
   return {probe_cache(host, process, CacheOwner::miopen, "MIOPEN_USER_DB_PATH", ".config/miopen"),
           probe_cache(host, process, CacheOwner::miopen, "MIOPEN_CUSTOM_CACHE_DIR", ".cache/miopen"),
           probe_cache(host, process, CacheOwner::comgr, "AMD_COMGR_CACHE_DIR", ".cache/comgr")};

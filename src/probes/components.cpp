@@ -17,8 +17,8 @@ class ComponentScan {
     const bool has_rocm_torch = software_.has_rocm_torch();
     if (has_rocm_torch) {
       const std::string torch = library("libtorch_hip");
-      add("torch", Role::required,
-          {scan(torch.empty() ? path_in(software_.torch->library_folder, "libtorch_hip.so") : torch)});
+      const char* name = host_.windows() != nullptr ? "torch_hip.dll" : "libtorch_hip.so";
+      add("torch", Role::required, {scan(torch.empty() ? path_in(software_.torch->library_folder, name) : torch)});
     }
     add_rocblas();
     if (has_rocm_torch) add_optional_components();
@@ -92,7 +92,8 @@ class ComponentScan {
       add_with_code("aotriton", Role::speed, {library("libaotriton_v2")});
     }
     if (const std::string path = library_or_bundled("libMIOpen"); !path.empty()) {
-      add("miopen", Role::speed, {scan_miopen(host_, path_in(prefix_of(parent_of(path)), "share/miopen/db"))});
+      const std::string data = is_dll(path) ? parent_of(path) : path_in(prefix_of(parent_of(path)), "share/miopen/db");
+      add("miopen", Role::speed, {scan_miopen(host_, data)});
     }
     add_with_code("rccl", Role::multi_gpu, {library_or_bundled("librccl")});
     for (const std::string name : {"rocsolver", "rocsparse", "rocrand"}) {

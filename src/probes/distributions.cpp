@@ -12,7 +12,9 @@ namespace {
 const Strings kNoExtensions = {"torch",     "torchgen",       "functorch", "nvidia*", "rocm",
                                "rocm-sdk*", "amd-*-device-*", "*triton*",  "pycache"};
 
-bool is_shared_library(std::string_view path) { return path.ends_with(".so") || has_text(path, ".so."); }
+bool is_shared_library(std::string_view path) {
+  return path.ends_with(".so") || has_text(path, ".so.") || path.ends_with(".pyd") || path.ends_with(".dll");
+}
 
 // pip renames what it is about to remove, and leaves it so if it is interrupted.
 bool is_pips_leftover(const std::string& entry) { return entry.starts_with('~'); }
@@ -84,7 +86,9 @@ class LibrarySearch {
     for (const auto& line : lines(host_.read_text(finder))) {
       if (!line.starts_with("MAPPING")) continue;
       for (const auto& word : tokens(line, "'")) {
-        if (word.starts_with('/')) add_module(word);
+        // Python doubles the backslashes.
+        const std::string path = host_.windows() != nullptr ? replace_all(word, "\\\\", "/") : word;
+        if (is_absolute(path)) add_module(path);
       }
     }
   }
@@ -101,7 +105,7 @@ class LibrarySearch {
   void add_module(const std::string& path) {
     const std::string entry = file_name(path);
     const std::string name = normalised_package_name(entry.substr(0, entry.find('.')));
-    const bool is_library = entry.ends_with(".so");
+    const bool is_library = entry.ends_with(".so") || entry.ends_with(".pyd");
     if ((has_text(entry, ".") && !is_library) || matches_any(kNoExtensions, name) || !searched_.insert(name).second)
       return;
     auto owner = owner_of(name);
@@ -195,6 +199,7 @@ std::vector<Requirement> read_requirements(const Host& host, const Installed& in
   if (!of_egg.starts_with('[')) append(stated, lines(of_egg.substr(0, of_egg.find("\n["))));
   std::vector<Requirement> requirements;
   for (const auto& line : stated) {
+    if (host.windows() != nullptr && has_text(line, ";")) continue;
     if (const auto requirement = parse_requirement(line)) requirements.push_back(*requirement);
   }
   return requirements;

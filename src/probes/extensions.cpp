@@ -3,6 +3,7 @@
 #include "base/lists.h"
 #include "catalog/known_bugs.h"
 #include "catalog/packages.h"
+#include "formats/any_library.h"
 #include "formats/elf_symbols.h"
 #include "kernels/scan_file.h"
 #include "probes/bitsandbytes.h"
@@ -11,7 +12,7 @@
 namespace rocmcheck {
 namespace {
 
-const Strings kRocmPackages = {"torch", "amdsmi", "rocm*", "amd-torch*", "cupy*", "tensorflow-rocm"};
+const Strings kRocmPackages = {"torch", "amdsmi", "rocm*", "amd-torch*", "torch-directml", "cupy*", "tensorflow-rocm"};
 const Strings kHipLibraries = {"libamdhip64", "libtorch_hip", "libc10_hip", "libhipblas*", "librocblas"};
 const Strings kCudaLibraries = {"libcudart*", "libcuda",        "libcublas*", "libcusparse*",
                                 "libnvrtc*",  "libtorch_cuda*", "libc10_cuda"};
@@ -76,7 +77,7 @@ Extension examine(const Host& host, Installed& installed, const Torch& torch, co
   for (const auto& path : installed.libraries) {
     if (is_for_another_python(path)) continue;
     const Linked& library =
-        libraries.emplace_back(Linked{path, reading_library(host, path, elf_needed).value_or(Strings{})});
+        libraries.emplace_back(Linked{path, reading_library(host, path, libraries_needed_by).value_or(Strings{})});
     // One that needs nothing, or cannot be read, shows what it is only by its content.
     const bool may_use_gpu =
         library.links_torch() || library.links_hip() || library.needed.empty() || !traits.names.empty();
@@ -99,6 +100,9 @@ Extension examine(const Host& host, Installed& installed, const Torch& torch, co
 
 bool is_torch_symbol(const std::string& symbol) {
   if (symbol.starts_with("aoti_torch_") || symbol.starts_with("torch_")) return true;
+  // Visual C++ spells the outermost namespace last, before the first "@@".
+  if (symbol.starts_with('?'))
+    return matches_any({"*@c10", "*@c10d", "*@at", "*@torch", "*@caffe2"}, symbol.substr(0, symbol.find("@@")));
   // Functions, const members, and a class's tables.
   for (const std::string_view start : {"_ZN", "_ZNK", "_ZTVN", "_ZTIN"}) {
     if (symbol.starts_with(start) &&
@@ -111,7 +115,7 @@ bool is_torch_symbol(const std::string& symbol) {
 // Nothing if one of them cannot be read, since that one might define the rest.
 std::optional<SymbolNames> left_undefined(const Host& host, const Strings& providers, SymbolNames wanted) {
   for (const auto& path : providers) {
-    auto left = reading_library(host, path, [&](const Bytes& file) { return not_defined_in(file, std::move(wanted)); });
+    auto left = reading_library(host, path, [&](const Bytes& file) { return not_offered_by(file, std::move(wanted)); });
     if (!left) return std::nullopt;
     wanted = std::move(*left);
   }
@@ -125,7 +129,7 @@ void resolve_torch_symbols(const Host& host, const std::vector<Library>& loaded,
   SymbolNames all;
   for (const Extension& extension : survey.extensions) {
     for (const auto& path : extension.libraries) {
-      SymbolNames& wanted = wanted_by[path] = reading_library(host, path, undefined_symbols).value_or(SymbolNames{});
+      SymbolNames& wanted = wanted_by[path] = reading_library(host, path, symbols_needed_by).value_or(SymbolNames{});
       std::erase_if(wanted, std::not_fn(is_torch_symbol));
       all.insert(wanted.begin(), wanted.end());
     }

@@ -79,6 +79,11 @@ std::string prefix_of(const std::string& folder) {
 }
 
 std::string library_in(const Host& host, const std::string& folder, const std::string& family) {
+  if (host.windows() != nullptr) {
+    const Strings dlls = host.glob_in(folder, "*.dll");
+    const std::string* found = first_with(dlls, library_family, family);
+    return found == nullptr ? "" : *found;
+  }
   // Probing for the few names in use is much faster than listing /usr/lib.
   for (const char* suffix : {".so.1", ".so.2", ".so.3", ".so.4", ".so.5", ".so.6", ".so.7", ".so.8", ".so.0", ".so"}) {
     if (std::string path = path_in(folder, family + suffix); host.is_file(path)) return path;

@@ -29,7 +29,10 @@ std::optional<Strings> read_records(const Host& host, const std::string& path) {
 
 }  // namespace
 
-std::optional<Strings> read_kernel_log(const Host& host) { return read_records(host, "/dev/kmsg"); }
+std::optional<Strings> read_kernel_log(const Host& host) {
+  if (host.windows() != nullptr) return std::nullopt;
+  return read_records(host, "/dev/kmsg");
+}
 
 std::optional<Strings> read_boot_log(const Host& host) { return read_records(host, "/var/log/dmesg"); }
 

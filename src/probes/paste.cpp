@@ -142,6 +142,10 @@ void PasteReader::read_gpu(const std::string& lowered) {
 
 void PasteReader::read_system(const std::string& line) {
   if (has_text(line, "-microsoft-standard") || has_text(line, "WSL environment detected")) machine_.is_wsl = true;
+  for (const char* marker :
+       {":\\Users\\", "\\site-packages\\", "[WinError ", "Microsoft Windows 1", "Windows fatal exception", ".dll"}) {
+    if (has_text(line, marker)) machine_.names_windows = true;
+  }
   for (const char* marker : {"ROCk module version", "amdgpu version:"}) {
     if (const std::string version = word_after(line, marker); is_version(version)) machine_.dkms = version;
   }

@@ -20,6 +20,7 @@ struct PastedMachine {
   std::string kernel;
   std::string dkms;
   bool is_wsl = false;
+  bool names_windows = false;  // By a path with a drive, a DLL or one of its errors.
   bool names_nvidia_gpu = false;
   bool lists_only_cpus = false;  // In rocminfo.
   std::optional<Version> rocm;
@@ -29,6 +30,7 @@ struct PastedMachine {
   std::vector<LogLine> log;
 
   const Package* torch() const { return first_with(packages, &Package::name, "torch"); }
+  bool is_windows() const { return names_windows && !is_wsl && kernel.empty(); }
   // Whether there is enough to tell one machine from another.
   bool is_described() const { return !gpus.empty() || !kernel.empty() || torch() != nullptr; }
 };

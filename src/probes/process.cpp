@@ -3,23 +3,14 @@
 #include "probes/apps/service.h"
 #include "probes/machine.h"
 #include "probes/text_files.h"
+#include "probes/windows/machine.h"
 
 namespace rocmcheck {
 namespace {
 
-const Strings kContextVariables = {"PATH",
-                                   "HOME",
-                                   "SHELL",
-                                   "VIRTUAL_ENV",
-                                   "CONDA_PREFIX",
-                                   "PYTHONPATH",
-                                   "PYTHONNOUSERSITE",
-                                   "SUDO_USER",
-                                   "SLURM_JOB_ID",
-                                   "PBS_JOBID",
-                                   "DOCKER_CONTEXT",
-                                   "BNB_ROCM_VERSION",
-                                   "LLAMA_ARG_DEVICE"};
+const Strings kContextVariables = {
+    "PATH",    "HOME",      "SHELL",        "VIRTUAL_ENV", "CONDA_PREFIX",   "PYTHONPATH",       "PYTHONNOUSERSITE",
+    "APPDATA", "SUDO_USER", "SLURM_JOB_ID", "PBS_JOBID",   "DOCKER_CONTEXT", "BNB_ROCM_VERSION", "LLAMA_ARG_DEVICE"};
 const Strings kSecrets = {"*TOKEN*", "*SECRET*", "*PASS*", "*KEY*", "*AUTH*", "*CREDENTIAL*"};
 // Their values say nothing of use, and may name a private network.
 const Strings kMarkers = {"KUBERNETES_SERVICE_HOST", "APPTAINER_CONTAINER", "SINGULARITY_CONTAINER"};
@@ -163,6 +154,11 @@ bool bears_on_rocm(const std::string& variable) {
 
 Result<Process> probe_process(const Host& host, std::optional<int> pid,
                               const std::optional<Environment>& own_environment) {
+  if (host.windows() != nullptr) {
+    if (pid)
+      return failure("--pid: Windows does not tell the variables of another process. Name its program with --app.");
+    return probe_windows_process(host, own_environment.value_or(Environment{}));
+  }
   const std::string folder = pid ? text("/proc/{}", *pid) : "/proc/self";
   Environment whole;
   if (own_environment && !pid) {

@@ -4,8 +4,10 @@
 
 #include "base/lists.h"
 #include "formats/elf_file.h"
+#include "formats/pe_file.h"
 #include "probes/apps/discovery.h"
 #include "probes/text_files.h"
+#include "probes/windows/python_layout.h"
 
 namespace rocmcheck {
 namespace {
@@ -17,12 +19,13 @@ sys.path[:] = [folder for folder in sys.path if folder]
 import importlib.util, os
 torch = importlib.util.find_spec("torch")
 folders = ([os.path.dirname(os.path.dirname(torch.origin))] if torch and torch.origin else []) + sys.path
-answer = os.fsencode("executable=" + sys.executable + "\npath=" + ":".join(folders))
+answer = os.fsencode("executable=" + sys.executable + "\npath=" + os.pathsep.join(folders))
 with open(0, "wb") as channel:
     channel.write(len(answer).to_bytes(16, "little") + answer)
 )";
 
 Strings usual_interpreters(const Host& host, const Process& process) {
+  if (host.windows() != nullptr) return usual_windows_interpreters(host, process);
   Strings found;
   // A service is judged by what it runs, and that may be no Python at all.
   if (process.pid && !file_name(process.executable).starts_with("python")) return found;
@@ -53,6 +56,7 @@ void add_site_folders(const Host& host, const std::string& prefix, const std::st
 
 // Follows the rules of Python's site module, since starting an interpreter costs more than the whole passive level.
 Python read_layout(const Host& host, const Process& process, const std::string& executable) {
+  if (host.windows() != nullptr) return read_windows_layout(host, process, executable);
   const std::string real = host.real_path(executable);
   const std::string version = matches_glob("python3.*", file_name(real)) ? file_name(real) : "python3.*";
   const std::string base = parent_of(parent_of(real));
@@ -77,8 +81,9 @@ Python read_layout(const Host& host, const Process& process, const std::string& 
 
 // The installer's list is long, so it is only read once something is amiss.
 Strings lost_files_of_torch(const Host& host, const std::string& site) {
-  const Strings lost = filtered(Strings{"torch/__init__.py", "torch/_C.*so"},
-                                [&](const std::string& pattern) { return host.glob_in(site, pattern).empty(); });
+  const Strings lost =
+      filtered(Strings{"torch/__init__.py", host.windows() != nullptr ? "torch/_C.*pyd" : "torch/_C.*so"},
+               [&](const std::string& pattern) { return host.glob_in(site, pattern).empty(); });
   Strings paths;
   if (lost.empty()) return paths;
   for (const auto& record : host.glob_in(site, "torch-*.dist-info/RECORD")) {
@@ -128,7 +133,7 @@ void find_amd_smi(const Host& host, Python& python) {
 
 bool is_native_program(const Host& host, const std::string& path) {
   const auto source = host.open(path);
-  return source && Bytes(*source).starts_with(kElfMagic);
+  return source && (Bytes(*source).starts_with(kElfMagic) || is_pe_file(Bytes(*source)));
 }
 
 Result<PythonChoice> inspect(const Host& host, const Process& process, const std::string& executable,
@@ -140,16 +145,19 @@ Result<PythonChoice> inspect(const Host& host, const Process& process, const std
     return !host.glob_in(folder, "__editable__*torch*").empty();
   };
   const bool must_ask = !is_native_program(host, executable) ||
-                        !file_name(host.real_path(executable)).starts_with("python") ||
+                        !lower(file_name(host.real_path(executable))).starts_with("python") ||
                         (!torch && (must_have_torch || std::ranges::any_of(python.site_folders, is_editable)));
   if (must_ask && run) {
     const auto output = run({executable, "-c", kWhereIsTorch});
     if (!output) return failure(output.error());
     const Environment answers = parse_pairs(*output, '=');
     if (!answers.contains("path")) return failure("{} is not a Python interpreter", executable);
-    python = read_layout(host, process, value_or_empty(answers, "executable"));
-    python.interpreter = std::exchange(python.executable, executable);
-    python.site_folders = tokens(answers.at("path"), ":");
+    const bool is_on_windows = host.windows() != nullptr;
+    const std::string real = value_or_empty(answers, "executable");
+    python = read_layout(host, process, is_on_windows ? with_forward_slashes(real) : real);
+    if (python.interpreter.empty()) python.interpreter = python.executable;
+    python.executable = executable;
+    python.site_folders = is_on_windows ? windows_path_list(answers.at("path")) : tokens(answers.at("path"), ":");
     torch = read_torch(host, python);
   }
   if (must_have_torch && !torch) return failure("{} has no PyTorch", executable);
@@ -160,6 +168,7 @@ Result<PythonChoice> inspect(const Host& host, const Process& process, const std
 // A folder is an environment, or a project that has one.
 std::string interpreter_meant_by(const Host& host, const Process& process, const std::string& asked_for) {
   if (!has_text(asked_for, "/")) return on_path(host, process.environment, asked_for);
+  if (host.windows() != nullptr && host.is_file(asked_for + ".exe")) return asked_for + ".exe";
   if (!host.is_folder(asked_for)) return asked_for;
   const Strings found = environments_named_by(host, host.real_path(asked_for));
   const auto* with_torch = first_where(found, [&](const std::string& one) { return has_traces_of_torch(host, one); });

@@ -7,12 +7,14 @@
 #include "probes/components.h"
 #include "probes/installs.h"
 #include "probes/stack.h"
+#include "probes/windows/dll_stack.h"
 
 namespace rocmcheck {
 namespace {
 
 // LibTorch has no version.py; what its executor would load tells the same.
 Result<Torch> describe_libtorch(const Host& host, const Environment& environment, const std::string& executor) {
+  if (host.windows() != nullptr) return failure("--libtorch: on Windows, only a Python's PyTorch can be tested");
   if (executor.empty() || !host.is_file(executor)) {
     return failure(
         "--libtorch: there is no rocmcheck-libtorch beside rocmcheck. It is built where CMake finds LibTorch.");
@@ -106,10 +108,14 @@ Software probe_ggml_software(const Host& host, const Process& process, const Sof
   Software software{.stack = {.ggml = search.ggml}};
   const Ggml& ggml = search.ggml.value();
   if (!ggml.uses_rocm()) return software;
+  const ScanOptions options{.hostcall = search.wants_hostcall, .environment = process.environment};
+  if (host.windows() != nullptr) {
+    complete_windows_software(host, process, options, software);
+    return software;
+  }
   Loader loader(host, with_own_path(ggml, process.environment), ggml.program);
   // Only the ROCm that it loads is of interest, and that is noted as it is found.
   load_application(host, software, loader);
-  const ScanOptions options{.hostcall = search.wants_hostcall, .environment = process.environment};
   const Extension back_end{"programs", {ggml.hip}, {scan_file(host, ggml.hip, options)}, Role::required};
   complete_stack(host, {}, loader, software);
   software.components = probe_components(host, software, {back_end}, options);
@@ -128,6 +134,11 @@ Result<Software> probe_software(const Host& host, const Request& request, const 
   // Above the passive level, any cache can turn out to be the cause of a fault.
   if (request.level > Level::passive) software.caches = probe_caches(host, process);
   if (!request.expects_amd_gpu()) return software;
+  const ScanOptions options{.hostcall = search.wants_hostcall, .environment = process.environment};
+  if (host.windows() != nullptr) {
+    complete_windows_software(host, process, options, software);
+    return software;
+  }
 
   Loader loader(host, process.environment, program_of(software));
   software.installs = find_installs(host, process, software, loader);
@@ -136,7 +147,6 @@ Result<Software> probe_software(const Host& host, const Request& request, const 
   }
   load_application(host, software, loader);
 
-  const ScanOptions options{.hostcall = search.wants_hostcall, .environment = process.environment};
   auto [packages, extensions] = survey_packages(host, software, software.stack.libraries, options);
   if (software.python) software.python->packages = std::move(packages);
   if (!software.torch && !search.programs.empty()) {

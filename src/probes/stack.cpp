@@ -12,13 +12,6 @@
 namespace rocmcheck {
 namespace {
 
-// The quoted words of the list in: initialize_process(preload_shortnames=['amd_comgr', 'amdhip64'], ...)
-Strings preloaded_short_names(const std::string& script) {
-  const size_t open = script.find('[', script.find("preload_shortnames"));
-  if (open == std::string::npos) return {};
-  return tokens(script.substr(open, script.find(']', open) - open), "[,'\" \r\n");
-}
-
 void load_therock_preloads(const Host& host, const Python& python, const std::string& script, Loader& loader) {
   const Preloads& preloads = therock_preloads();
   Strings folders;
@@ -182,6 +175,12 @@ void complete_stack(const Host& host, const std::vector<Extension>& extensions, 
   locate_runtime(host, software);
   stack.hip_falls_back = is_debians_patched_hip(host, software);
   look_for_lost_libraries(host, loader, software);
+}
+
+Strings preloaded_short_names(const std::string& script) {
+  const size_t open = script.find('[', script.find("preload_shortnames"));
+  if (open == std::string::npos) return {};
+  return tokens(script.substr(open, script.find(']', open) - open), "[,'\" \r\n");
 }
 
 }  // namespace rocmcheck

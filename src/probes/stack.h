@@ -15,4 +15,7 @@ void complete_stack(const Host& host, const std::vector<Extension>& extensions, 
 // Whether the file holds that text anywhere. It may read all of it.
 bool mentions(const Host& host, const std::string& library, std::string_view name);
 
+// The quoted words of the list in: initialize_process(preload_shortnames=['amd_comgr', 'amdhip64'], ...)
+Strings preloaded_short_names(const std::string& script);
+
 }  // namespace rocmcheck

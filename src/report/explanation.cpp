@@ -39,8 +39,7 @@ std::string other_causes(const Explanation& explanation, const TerminalStyle& st
     out += style.paragraph("  ", 4, text("{}: {}", cause.check, cause.why));
   if (!out.empty())
     out = text("\n{} causes:\n{}", explanation.report.findings.empty() ? "Possible" : "Other possible", out);
-  if (const std::string& advice = explanation.errors.front().pattern->advice; !advice.empty())
-    out += "\n" + style.paragraph("", 0, advice);
+  if (!explanation.advice.empty()) out += "\n" + style.paragraph("", 0, explanation.advice);
   if (explanation.doubt_about_build) out += "\n" + style.paragraph("", 0, *explanation.doubt_about_build);
   if (!explanation.ruled_out.empty())
     out += "\n" +

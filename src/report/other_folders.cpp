@@ -3,12 +3,13 @@
 namespace rocmcheck {
 namespace {
 
-const Strings kOrdinaryPlaces = {"/usr", "/usr/*", "/lib*", "/opt",  "/opt/rocm*", "/snap/*", "/proc*",
-                                 "/tmp", "/var",   "/srv",  "/data", "/mnt",       "/home",   "/...*"};
-const Strings kInstallersPlaces = {"/.*", "/*conda*/envs", "/*forge*/envs", "/micromamba/envs"};
+const Strings kOrdinaryPlaces = {"/usr", "/usr/*", "/lib*", "/opt", "/opt/rocm*", "/snap/*", "/proc*",           "/tmp",
+                                 "/var", "/srv",   "/data", "/mnt", "/home",      "/...*",   "?:/Program Files*"};
+const Strings kInstallersPlaces = {"/.*", "/*conda*/envs", "/*forge*/envs", "/micromamba/envs", "/AppData*"};
 
 bool tells_nothing(const std::string& folder, const std::string& home) {
-  if (!folder.starts_with('/') || folder == "/" || is_inside(home, folder) || matches_any(kOrdinaryPlaces, folder))
+  if (!is_absolute(folder) || parent_of(folder) == folder || is_inside(home, folder) ||
+      matches_any(kOrdinaryPlaces, folder))
     return true;
   return !home.empty() && is_inside(folder, home) && matches_any(kInstallersPlaces, folder.substr(home.size()));
 }

@@ -1,3 +1,4 @@
+#include <chrono>
 #include <ctime>
 #include <iomanip>
 #include <sstream>
@@ -49,7 +50,12 @@ std::string gpu_label(std::optional<GpuIndex> gpu) { return gpu ? gpu->str() : "
 std::optional<double> seconds_since_epoch(const std::string& timestamp) {
   std::tm parts{};
   const bool is_read = static_cast<bool>(std::istringstream(timestamp) >> std::get_time(&parts, "%Y-%m-%dT%H:%M:%S"));
-  return is_read ? std::optional(static_cast<double>(timegm(&parts))) : std::nullopt;
+  if (!is_read) return std::nullopt;
+  using namespace std::chrono;
+  const sys_days date = year(1900 + parts.tm_year) / (parts.tm_mon + 1) / parts.tm_mday;
+  return duration<double>(date.time_since_epoch() + hours(parts.tm_hour) + minutes(parts.tm_min) +
+                          seconds(parts.tm_sec))
+      .count();
 }
 
 void add_gpus(const Report& report, Metrics& metrics) {

@@ -81,7 +81,8 @@ Strings names_of_person(const Process& process) {
     add_once(names, process.user);
   }
   const bool is_known_by_home_only = process.user.empty() && process.uid >= kFirstPerson;
-  if (process.home.starts_with("/home/") || is_known_by_home_only) add_once(names, file_name(trim(process.home, "/")));
+  if (process.home.starts_with("/home/") || has_drive(process.home) || is_known_by_home_only)
+    add_once(names, file_name(trim(process.home, "/")));
   std::erase_if(names, [](const std::string& name) { return name.empty() || name == "root" || name.starts_with('$'); });
   return names;
 }
@@ -93,7 +94,7 @@ void add_reader(const Process& reader, Identity& identity) {
   for (const auto& name : names_of_person(reader)) add_once(identity.own_names, name);
   // Whoever pastes a command is no longer under sudo.
   const bool is_roots = is_under_sudo && trim(reader.home, "/") == "root";
-  if (reader.home.starts_with('/') && !is_roots) identity.home = reader.home;
+  if (is_absolute(reader.home) && !is_roots) identity.home = reader.home;
 }
 
 void add_stranger(const Process& process, Identity& identity) {
@@ -132,6 +133,7 @@ Record without_names(Record record, const QuotedSteps& quoted) {
   inspection.reader.reset();
   if (auto* native = std::get_if<LinuxPlatform>(&inspection.platform)) native->system.host_name.clear();
   if (auto* wsl = std::get_if<WslPlatform>(&inspection.platform)) wsl->system.host_name.clear();
+  if (auto* windows = std::get_if<WindowsPlatform>(&inspection.platform)) windows->system.host_name.clear();
   if (auto* image = std::get_if<ImagePlatform>(&inspection.platform)) forget_steps(image->history, quoted);
   for (Application& application : inspection.applications) {
     Process& process = application.process;
@@ -154,7 +156,7 @@ void clean_finding(Finding& finding, const TextWalker& walker) {
     return;
   }
   walker.walk(fix->actions);
-  finding.fix = word_fix(std::move(fix->actions));
+  finding.fix = word_fix(std::move(fix->actions), fix->shell);
 }
 
 Report with_clean_text(Report report, const TextWalker& walker) {

@@ -41,13 +41,23 @@ bool ends_part(std::string_view said, size_t at) {
   return is_one_of(next, "/\\<>\xe2") || (separates_words(next) && next != '[');
 }
 
+// Windows ignores case, and its paths also come with backslashes, which Python and JSON double.
 std::string mask_home(std::string_view said, const std::string& home) {
-  Rewriter rewriter(said);
-  for (size_t at = said.find(home); !home.empty() && at < said.size(); at = said.find(home, at + 1)) {
-    const Span span{at, at + home.size()};
-    if (separates_words(letter_before(said, at)) && ends_part(said, span.end)) rewriter.replace(span, "$HOME");
+  const bool is_on_windows = has_drive(home);
+  Strings spellings = {home};
+  if (is_on_windows) spellings = mapped(Strings{home, with_backslashes(home), replace_all(home, "/", "\\\\")}, lower);
+  std::string safe(said);
+  for (const auto& spelling : spellings) {
+    const std::string searched = is_on_windows ? lower(safe) : safe;
+    Rewriter rewriter(safe);
+    for (size_t at = searched.find(spelling); !home.empty() && at < safe.size(); at = searched.find(spelling, at + 1)) {
+      const Span span{at, at + spelling.size()};
+      const bool starts_path = is_on_windows || separates_words(letter_before(safe, at));
+      if (starts_path && ends_part(safe, span.end)) rewriter.replace(span, "$HOME");
+    }
+    safe = rewriter.result();
   }
-  return rewriter.result();
+  return safe;
 }
 
 // Windows profiles
@@ -185,7 +195,7 @@ std::string Redactor::StandIns::of(std::string_view name) {
 
 Redactor::Redactor(Identity identity) : identity_(std::move(identity)) {
   identity_.home = without_final_slashes(identity_.home);
-  if (!identity_.home.starts_with('/') || contains(kSharedFolders, identity_.home)) identity_.home.clear();
+  if (!is_absolute(identity_.home) || contains(kSharedFolders, identity_.home)) identity_.home.clear();
   std::erase(identity_.own_names, "");
 
   if (!identity_.own_names.empty()) add_name(identity_.own_names.front(), Owner::reader);

@@ -101,6 +101,7 @@ class DeviceTests {
   // becomes a part of the mishap.
   bool recover_from(Mishap& mishap) {
     bool still_answers = false;
+    plan_.explain(mishap);
     if (mishap.kind == MishapKind::error && !mishap.endangers_gpu()) {
       // After a GPU error, every later call in the same process fails too.
       const auto next = try_device();
@@ -111,8 +112,8 @@ class DeviceTests {
         mishap.output.push_back("Then the device hung: " + next->detail);
       }
     }
-    if ((mishap.endangers_gpu() && !request_.retry_hangs) || device_.lost_children() > kMostLostChildren)
-      stopped_by_ = job_.check;
+    const bool may_retry = request_.retry_hangs && !mishap.was_reset_by_windows();
+    if ((mishap.endangers_gpu() && !may_retry) || device_.lost_children() > kMostLostChildren) stopped_by_ = job_.check;
     return still_answers;
   }
 

@@ -26,6 +26,7 @@ struct DevicePlan {
   Strings lacking;                       // The components that have no kernels for it.
   int least_repeats = 1;
   bool falls_back_on_math = false;
+  std::function<void(Mishap&)> explain = [](Mishap&) {};  // Adds what the system knows of it.
 };
 
 // Starts with one small operator. Goes on after a crash, in a new child, and stops after a hang.

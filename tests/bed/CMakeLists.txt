@@ -17,6 +17,10 @@ target_link_libraries(simulated_kernel PRIVATE simulated_paths Threads::Threads 
 add_library(loader_audit SHARED kernel/loader_audit.cpp)
 target_link_libraries(loader_audit PRIVATE simulated_paths)
 
+add_library(hip_bridge SHARED windows/bridge_linux.cpp)
+target_link_options(hip_bridge PRIVATE -static-libstdc++ -static-libgcc -Wl,--exclude-libs,ALL)
+target_link_libraries(hip_bridge PRIVATE ${CMAKE_DL_LIBS})
+
 add_executable(list_image list_image.cpp)
 target_link_libraries(list_image PRIVATE rocmcheck_core)
 

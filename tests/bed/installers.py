@@ -45,6 +45,15 @@ class QuietHandler(http.server.SimpleHTTPRequestHandler):
 
 
 @contextlib.contextmanager
+def serving(folder):
+    handler = functools.partial(QuietHandler, directory=folder)
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}"
+        server.shutdown()
+
+
+@contextlib.contextmanager
 def serving_indexes(folder):
     """PyPI, with a newer CUDA build, and an index that is shaped like AMD's, with an old copy of a common package."""
     pypi, rocm = folder / "web/pypi", folder / "web/rocm"
@@ -59,11 +68,8 @@ def serving_indexes(folder):
     add_wheel(rocm, "torch", ROCM_TORCH, device, files=files, extra="device-gfx1031")
     code = {"torch/lib/libtorch_hip.so": artifacts.library(("gfx1031",)).read_bytes()}
     add_wheel(rocm, "amd-torch-device-gfx1031", ROCM_TORCH, files=code)
-    handler = functools.partial(QuietHandler, directory=folder / "web")
-    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        yield f"http://127.0.0.1:{server.server_port}"
-        server.shutdown()
+    with serving(folder / "web") as address:
+        yield address
 
 
 class Shell:

@@ -42,6 +42,7 @@ Machine machine_with(const KnownBug& bug) {
     gpu.node->reports_cwsr_size = !bug.without_cwsr_size;
     if (!bug.mes_firmware.empty()) gpu.device.emplace().mes_firmware = bug.mes_firmware.front();
   }
+  if (bug.beside_integrated) machine.gpu("gfx1036");
   give_software(machine, bug, target);
   LinuxPlatform& platform = machine.platform();
   platform.system.kernel = version_within(bug.kernel, "6.8.0");
@@ -52,6 +53,7 @@ Machine machine_with(const KnownBug& bug) {
     machine.last_gpu().node->render.access = Access::absent;
   }
   if (bug.check.area() == "wsl") machine.record.inspection.platform = WslPlatform{platform.system, true, true};
+  if (bug.check.area() == "windows") machine.record.inspection.platform = WindowsPlatform{};
   return machine;
 }
 

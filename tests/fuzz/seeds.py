@@ -12,6 +12,7 @@ import numpy
 from bed import artifacts, images
 from bed.machine import Machine
 from bed.stacks import PROJECT
+from bed.windows import dlls
 
 TARGETS = ("gfx1030", "gfx90a:xnack-")
 
@@ -49,7 +50,8 @@ def elf(_folder):
 
 
 def pe(_folder):
-    return [artifacts.windows_library(("gfx1100",)).read_bytes()]
+    linked = dlls.dll(imports=(("other.dll", "present"),), exports=("absent", "last"), version="1.2.3.4")
+    return [artifacts.windows_library(("gfx1100",)).read_bytes(), linked.read_bytes()]
 
 
 def bundles(_folder):

@@ -8,6 +8,7 @@
 #include "formats/elf_symbols.h"
 #include "formats/loader_cache.h"
 #include "formats/log_lines.h"
+#include "formats/pe_file.h"
 #include "image/streams.h"
 #include "kernels/scan_file.h"
 #include "packed_tree.h"
@@ -53,6 +54,14 @@ void elf(std::string_view input) {
   const Bytes file = Bytes::in_memory(std::string(input));
   also([&] { not_defined_in(file, undefined_symbols(file)); });
   elf_linking(file);
+}
+
+void pe(std::string_view input) {
+  gpu_code(input);
+  const Bytes file = Bytes::in_memory(std::string(input));
+  also([&] { not_exported_by(file, pe_imports(file)); });
+  also([&] { pe_file_version(file); });
+  pe_linking(file);
 }
 
 void loader_cache(std::string_view input) {
@@ -140,7 +149,7 @@ void protocol(std::string_view input) {
 const std::vector<FuzzTarget>& fuzz_targets() {
   static const std::vector<FuzzTarget> targets = {{"sysfs", sysfs},
                                                   {"elf", elf},
-                                                  {"pe", gpu_code},
+                                                  {"pe", pe},
                                                   {"bundles", gpu_code},
                                                   {"kpack", kpack},
                                                   {"datasets", datasets},

@@ -55,7 +55,7 @@ def test_the_portable_binary_runs_on_a_real_glibc_2_28():
 
 def test_pip_puts_it_on_the_path(machine, tmp_path):
     run("/usr/bin/python3", "-m", "venv", tmp_path / "venv")
-    run(tmp_path / "venv/bin/pip", "install", "--no-index", package("*.whl"))
+    run(tmp_path / "venv/bin/pip", "install", "--no-index", package("*linux*.whl"))
     assert_does_the_main_job(machine, tmp_path / "venv/bin/rocmcheck")
     run(tmp_path / "venv/bin/pip", "uninstall", "--yes", "rocmcheck")
     assert not (tmp_path / "venv/bin/rocmcheck").exists()

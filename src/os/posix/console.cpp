@@ -63,4 +63,8 @@ Result<void> write_standard_output(std::string_view content) {
   return {};
 }
 
+void write_standard_error(std::string_view content) { write_all(STDERR_FILENO, content); }
+
+bool has_own_window() { return false; }
+
 }  // namespace rocmcheck

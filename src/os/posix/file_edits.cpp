@@ -8,6 +8,7 @@
 #include <filesystem>
 
 #include "base/paths.h"
+#include "os/helper_program.h"
 #include "os/posix/place.h"
 #include "os/process.h"
 
@@ -108,6 +109,11 @@ Result<void> rewrite_file(const std::string& path, const Content& expected, cons
 
 bool may_write(const std::string& path) { return access(nearest_existing(path).c_str(), W_OK) == 0; }
 
+bool is_own(const std::string& path) {
+  struct stat info{};
+  return stat(path.c_str(), &info) == 0 && info.st_uid == own_uid();
+}
+
 Result<void> add_folder(const std::string& path) {
   const auto place = find_place(path, LastLink::kept);
   if (!place) return failure(place.error());
@@ -130,12 +136,6 @@ bool has_entry(const std::string& path) {
   return lstat(path.c_str(), &info) == 0;
 }
 
-std::string free_name(const std::string& path) {
-  std::string name = path;
-  for (int number = 2; has_entry(name); ++number) name = text("{}.{}", path, number);
-  return name;
-}
-
 Result<void> move_entry(const std::string& from, const std::string& to) {
   const std::string attempt = text("cannot move {} to {}", from, to);
   const auto source = find_place(from, LastLink::kept);
@@ -146,6 +146,10 @@ Result<void> move_entry(const std::string& from, const std::string& to) {
   if (has_entry(to)) return system_failure(attempt, EEXIST);
   if (renameat(source->folder.get(), source->name.c_str(), target->folder.get(), target->name.c_str()) == 0) return {};
   return system_failure(attempt, errno);
+}
+
+Result<void> copy_tree(const std::string& from, const std::string& to, Copying how) {
+  return run_to_success({"cp", how == Copying::hard_links ? "-al" : "-a", from, to}, Output::kept_for_errors);
 }
 
 Result<void> remove_tree(const std::string& path) {

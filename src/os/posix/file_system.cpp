@@ -13,6 +13,7 @@
 
 #include <array>
 #include <climits>
+#include <filesystem>
 #include <memory>
 
 #include "base/lists.h"
@@ -116,6 +117,11 @@ Result<std::string> link_target(const std::string& path) {
   // Most paths asked about are no links, so this error is kept cheap.
   if (size < 0) return failure(Error{.system_code = errno});
   return std::string(target.data(), static_cast<size_t>(size));
+}
+
+std::string canonical_path(const std::string& path) {
+  std::error_code error;
+  return std::filesystem::weakly_canonical(path, error);
 }
 
 Result<void> try_opening_device(const std::string& path) {

@@ -10,6 +10,10 @@
 
 namespace rocmcheck {
 
+Strings program_arguments(std::span<char* const> of_main) {
+  return of_main.empty() ? Strings{} : Strings(of_main.begin() + 1, of_main.end());
+}
+
 Environment current_environment() {
   Strings assignments;
   for (char* const* entry = environ; *entry != nullptr; ++entry) assignments.emplace_back(*entry);
@@ -41,6 +45,8 @@ std::string working_directory() {
   std::error_code error;
   return std::filesystem::current_path(error);
 }
+
+std::string typed_path(std::string_view typed) { return std::string(typed); }
 
 Error replace_process(const Strings& arguments, const Environment& environment) {
   Strings words = arguments;

@@ -3,6 +3,7 @@
 #include "base/lists.h"
 #include "catalog/applications.h"
 #include "model/library_names.h"
+#include "probes/apps/ggml.h"
 #include "probes/apps/service.h"
 #include "probes/loader.h"
 #include "probes/machine.h"
@@ -62,6 +63,7 @@ std::optional<Candidate> of_closed_process(const Host& host, const ProgramLayout
 
 std::vector<Candidate> running_candidates(const Host& host, const Process& reader) {
   std::vector<Candidate> found;
+  if (host.windows() != nullptr) return found;
   const std::vector<int> on_gpu = process_numbers(host, "/sys/class/kfd/kfd/proc");
   for (const int pid : process_numbers(host, "/proc")) {
     const ProgramLayout* layout = layout_of_program(host.read_text(text("/proc/{}/comm", pid)));
@@ -77,14 +79,14 @@ std::vector<Candidate> running_candidates(const Host& host, const Process& reade
 
 bool loads_ggml(const Host& host, const Process& reader, const std::string& program) {
   if (!host.is_file(program)) return false;
-  return !loaded_copy(Loader(host, reader.environment, program).libraries(), "libggml-base").empty();
+  return !loaded_copy(linked_by(host, reader.environment, program), "libggml-base").empty();
 }
 
 std::vector<Candidate> installed_candidates(const Host& host, const Surroundings& around, const Process& reader,
                                             const ProgramLayout& layout) {
   Strings paths;
   if (layout.kind == AppKind::lm_studio)
-    paths.push_back(host.read_text(path_in(reader.home, ".lmstudio-home-pointer")));
+    paths.push_back(with_forward_slashes(host.read_text(path_in(reader.home, ".lmstudio-home-pointer"))));
   for (const auto& place : layout.places) append(paths, expand_place(host, around, place));
   for (const auto& name : layout.programs) paths.push_back(on_path(host, around.variables, name));
   for (const auto& name : layout.shared_names) {
@@ -94,7 +96,7 @@ std::vector<Candidate> installed_candidates(const Host& host, const Surroundings
   // A snap's command only leads to the snap.
   std::erase_if(paths, [&](const auto& path) { return !host.exists(path) || is_inside(path, "/snap/bin"); });
   std::vector<Candidate> found;
-  for (const auto& unit : layout.units) {
+  for (const auto& unit : host.windows() != nullptr ? Strings{} : layout.units) {
     const auto service = find_service(host, reader.home, unit);
     if (!service) continue;
     const bool is_named = contains(layout.programs, file_name(service->program));
@@ -113,16 +115,22 @@ std::vector<Candidate> candidates_in(const Host& host, const Process& reader, co
   }
   for (const ProgramLayout& layout : application_layouts().program) {
     for (const auto& place : layout.in_projects) {
-      if (host.is_file(path_in(folder, place))) found.push_back(of_program(layout, reader, path_in(folder, place)));
+      const std::string path = path_in(folder, program_file(host, place));
+      if (host.is_file(path)) found.push_back(of_program(layout, reader, path));
     }
   }
   return found;
 }
 
-bool is_python(const std::string& program) { return matches_any({"python", "python3*"}, file_name(program)); }
+bool is_python(const std::string& program) {
+  return matches_any({"python", "python3*", "python.exe"}, lower(file_name(program)));
+}
 
 // A script in an environment, such as bin/vllm, names its interpreter in its first line.
 std::string interpreter_named_in(const Host& host, const Surroundings& around, const std::string& script) {
+  // There it is a small program in Scripts.
+  if (host.windows() != nullptr)
+    return lower(file_name(parent_of(script))) == "scripts" ? interpreter_of(host, parent_of(parent_of(script))) : "";
   constexpr size_t kLongestLine = 512;
   const auto source = host.open(script);
   if (!source) return {};
@@ -136,14 +144,16 @@ std::string interpreter_named_in(const Host& host, const Surroundings& around, c
 
 std::optional<Candidate> of_file(const Host& host, const Surroundings& around, const Process& reader,
                                  const std::string& path) {
-  if (const ProgramLayout* layout = layout_of_program(file_name(path))) return of_program(*layout, reader, path);
+  const std::string name =
+      host.windows() != nullptr ? replace_all(lower(file_name(path)), ".exe", "") : file_name(path);
+  if (const ProgramLayout* layout = layout_of_program(name)) return of_program(*layout, reader, path);
   const ProgramLayout& llama = *layout_of(AppKind::llama_cpp);
-  const std::string name = file_name(path);
   if (name.starts_with("llama-") || (contains(llama.shared_names, name) && loads_ggml(host, reader, path)))
     return of_program(llama, reader, path);
   const std::string python = is_python(path) ? path : interpreter_named_in(host, around, path);
   if (!is_python(python) || !host.is_file(python)) return std::nullopt;
-  Candidate found = of_environment(host, reader, parent_of(parent_of(python)));
+  const bool lies_at_top = host.windows() != nullptr && is_environment(host, parent_of(python));
+  Candidate found = of_environment(host, reader, lies_at_top ? parent_of(python) : parent_of(parent_of(python)));
   found.program = python;
   return found;
 }
@@ -192,6 +202,8 @@ Origin origin_of_environment(const std::string& folder, const std::string& home)
 }
 
 std::string interpreter_of(const Host& host, const std::string& environment) {
+  if (host.windows() != nullptr)
+    return path_in(environment, host.exists(path_in(environment, "pyvenv.cfg")) ? "Scripts/python.exe" : "python.exe");
   const std::string plain = path_in(environment, "bin/python");
   return host.is_file(plain) || !host.is_file(plain + "3") ? plain : plain + "3";
 }
@@ -199,7 +211,8 @@ std::string interpreter_of(const Host& host, const std::string& environment) {
 bool has_traces_of_torch(const Host& host, const std::string& environment) {
   if (!host.list(environment) || (host.exists(path_in(environment, "lib")) && !host.list(path_in(environment, "lib"))))
     return true;
-  return std::ranges::any_of(host.glob_in(environment, "lib/python3*/site-packages"), [&](const std::string& site) {
+  const char* sites = host.windows() != nullptr ? "Lib/site-packages" : "lib/python3*/site-packages";
+  return std::ranges::any_of(host.glob_in(environment, sites), [&](const std::string& site) {
     const auto names = host.list(site);
     return !names || std::ranges::any_of(*names, [](const std::string& name) {
       return name == "torch" || matches_glob("torch-*.dist-info", name);
@@ -278,8 +291,8 @@ std::optional<Candidate> candidate_of_command(const Host& host, const Surroundin
     if (!is_environment(host, folder)) return std::nullopt;
     return of_environment(host, reader, folder);
   }
-  const std::string path =
-      has_text(first, "/") ? path_in(around.working_folder, first) : on_path(host, around.variables, first);
+  const std::string path = has_text(first, "/") ? path_in(around.working_folder, program_file(host, first))
+                                                : on_path(host, around.variables, first);
   return of_file(host, around, reader, replace_all(path, "/./", "/"));
 }
 

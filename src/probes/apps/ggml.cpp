@@ -3,13 +3,21 @@
 #include "base/json_codec.h"
 #include "base/lists.h"
 #include "catalog/applications.h"
+#include "formats/any_library.h"
 #include "formats/elf_symbols.h"
 #include "probes/apps/ollama.h"
 #include "probes/loader.h"
 #include "probes/machine.h"
+#include "probes/windows/dll_loader.h"
 
 namespace rocmcheck {
 namespace {
+
+// "libggml-hip.so*" is "ggml-hip.dll" on Windows.
+std::string library_pattern(const Host& host, const std::string& of_linux) {
+  if (host.windows() == nullptr) return of_linux;
+  return of_linux.substr(3, of_linux.find(".so") - 3) + ".dll";
+}
 
 Json read_json(const Host& host, const std::string& path) {
   return parsing(path, [&] { return parse_json(host.read_text(path)); }).value_or(Json());
@@ -47,22 +55,26 @@ void read_engine_manifest(const Host& host, const std::string& engine, Ggml& ggm
   ggml.manifest = path_in(engine, "backend-manifest.json");
   const Json manifest = read_json(host, ggml.manifest);
   ggml.admitted_targets = texts_at(manifest, "/gpu/targets");
-  for (const auto& name : texts_at(manifest, "/vendor_lib_package_names"))
-    ggml.search_path.push_back(text("{}/vendor/{}", parent_of(engine), name));
+  for (const auto& name : texts_at(manifest, "/vendor_lib_package_names")) {
+    const std::string vendor = text("{}/vendor/{}", parent_of(engine), name);
+    ggml.search_path.push_back(vendor);
+    if (host.windows() != nullptr) ggml.search_path.push_back(path_in(vendor, "bin"));
+  }
 }
 
 // Of several releases of ROCm side by side, the last folder has the newest.
 std::string last_match(const Host& host, const Strings& folders, const char* pattern) {
   std::string found;
   for (const auto& folder : folders) {
-    if (const Strings matches = host.glob_in(folder, pattern); !matches.empty()) found = matches.front();
+    if (const Strings matches = host.glob_in(folder, library_pattern(host, pattern)); !matches.empty())
+      found = matches.front();
   }
   return found;
 }
 
 // One that cannot be read gets the benefit of the doubt, so that its own check reports it.
 bool can_be_plugged_in(const Host& host, const std::string& path) {
-  const auto read = [&] { return not_defined_in(Bytes(or_reject(host.open(path))), {"ggml_backend_init"}).empty(); };
+  const auto read = [&] { return not_offered_by(Bytes(or_reject(host.open(path))), {"ggml_backend_init"}).empty(); };
   return parsing(path, read).value_or(true);
 }
 
@@ -88,12 +100,13 @@ void find_back_ends(const Host& host, const std::vector<Library>& linked, Ggml& 
   ggml.vulkan = find("libggml-vulkan", "libggml-vulkan.so*");
   if (const std::string cpu = loaded_copy(linked, "libggml-cpu"); !cpu.empty()) ggml.cpu = {cpu};
   for (const auto& folder : ggml.searched) {
-    if (ggml.cpu.empty()) ggml.cpu = host.glob_in(folder, "libggml-cpu*.so");
+    if (ggml.cpu.empty()) ggml.cpu = host.glob_in(folder, library_pattern(host, "libggml-cpu*.so"));
   }
 }
 
 // The loader of Vulkan finds its drivers by such files. Under WSL, Mesa's is called dzn.
 bool has_vulkan_driver(const Host& host, const Process& process, const std::string& own_folder) {
+  if (host.windows() != nullptr) return true;  // It is a part of Adrenalin.
   for (const std::string& folder :
        Strings{"/usr/share", "/usr/local/share", "/etc", "/etc/xdg", "/run/opengl-driver/share",
                path_in(process.home, ".local/share"), path_in(parent_of(own_folder), "share")}) {
@@ -134,8 +147,7 @@ Ggml probe_ggml(const Host& host, const Origin& origin, const Process& process) 
   const std::string own_folder =
       is_engine ? lm_studio_engine(host, origin.path) : parent_of(host.real_path(origin.path));
   Ggml ggml{.program = is_engine ? "" : origin.path};
-  Loader loader(host, process.environment, ggml.program);
-  const auto linked = loader.libraries();
+  const auto linked = linked_by(host, process.environment, ggml.program);
   add_folders(host, own_folder, layout.library_folders, ggml.searched);
   if (const std::string base = loaded_copy(linked, "libggml-base"); !base.empty())
     add_folders(host, parent_of(host.real_path(base)), layout.beside_ggml, ggml.searched);
@@ -148,10 +160,8 @@ Ggml probe_ggml(const Host& host, const Origin& origin, const Process& process) 
   if (ggml.hip.empty() &&
       first_with(linked, [](const Library& one) { return library_family(one.name); }, "libamdhip64") != nullptr)
     ggml.hip = host.real_path(origin.path);
-  if (ggml.base.empty()) {
-    loader.load(ggml.hip);
-    ggml.base = loaded_copy(loader.libraries(), "libggml-base");
-  }
+  if (ggml.base.empty())
+    ggml.base = loaded_copy(linked_by(host, process.environment, ggml.program, ggml.hip), "libggml-base");
   if (layout.leads_loader) {
     const auto is_other_release = [&](const std::string& folder) {
       return folder != parent_of(ggml.hip) && host.exists(path_in(folder, file_name(ggml.hip)));
@@ -168,6 +178,15 @@ Ggml probe_ggml(const Host& host, const Origin& origin, const Process& process) 
   if (is_engine) read_engine_manifest(host, own_folder, ggml);
   if (origin.kind == AppKind::ollama) read_ollamas_choices(host, process.environment, ggml);
   return ggml;
+}
+
+std::vector<Library> linked_by(const Host& host, const Environment& variables, const std::string& program,
+                               const std::string& plug_in) {
+  const auto with = [&](auto loader) -> std::vector<Library> {
+    if (!plug_in.empty()) loader.load(plug_in);
+    return loader.libraries();
+  };
+  return host.windows() != nullptr ? with(DllLoader(host, variables, program)) : with(Loader(host, variables, program));
 }
 
 }  // namespace rocmcheck

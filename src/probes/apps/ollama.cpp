@@ -2,6 +2,7 @@
 
 #include "base/paths.h"
 #include "base/version.h"
+#include "probes/apps/places.h"
 
 namespace rocmcheck {
 namespace {
@@ -22,8 +23,9 @@ void prefer_named_folder(const Environment& variables, Strings& folders) {
 
 void read_ollamas_choices(const Host& host, const Environment& variables, Ggml& ggml) {
   // From 0.30 it runs llama-server, has Vulkan on by default, and leaves out most integrated GPUs.
-  const bool is_recent = std::ranges::any_of(
-      ggml.searched, [&](const std::string& folder) { return host.exists(path_in(folder, "llama-server")); });
+  const bool is_recent = std::ranges::any_of(ggml.searched, [&](const std::string& folder) {
+    return host.exists(path_in(folder, program_file(host, "llama-server")));
+  });
   const bool may_use_vulkan = !ggml.vulkan.empty() && switch_of(variables, "OLLAMA_VULKAN").value_or(is_recent);
   const std::string only_folder = ollamas_only_folder(variables);
   ggml.chooses_vulkan = may_use_vulkan && (only_folder == "vulkan" || ggml.hip.empty());

@@ -31,7 +31,8 @@ Strings registered_folders(const Host& host, const Surroundings& around) {
   for (const Registry& registry : application_layouts().registry) {
     for (const auto& file : expand_place(host, around, registry.file)) {
       for (const auto& named : named_by(host, registry, file)) {
-        if (named.starts_with('/')) append(folders, host.glob_in(named, registry.within));
+        const std::string folder = host.windows() != nullptr ? with_forward_slashes(named) : named;
+        if (is_absolute(folder)) append(folders, host.glob_in(folder, registry.within));
       }
     }
   }
@@ -76,7 +77,7 @@ Strings expand_place(const Host& host, const Surroundings& around, const std::st
   if (!pattern.starts_with('$')) return host.glob(pattern);
   const size_t slash = pattern.find('/');
   const std::string start = folder_for(around.variables, pattern.substr(1, slash - 1));
-  return start.starts_with('/') ? host.glob_in(start, pattern.substr(slash)) : Strings{};
+  return is_absolute(start) ? host.glob_in(start, pattern.substr(slash)) : Strings{};
 }
 
 Strings likely_folders(const Host& host, const Surroundings& around) {
@@ -84,7 +85,7 @@ Strings likely_folders(const Host& host, const Surroundings& around) {
   Strings tops;
   for (const auto& top : {around.working_folder, value_or_empty(around.variables, "HOME")}) {
     // Below the root lie /proc, /sys and every mount.
-    if (top.starts_with('/') && top != "/") add_once(tops, top);
+    if (is_absolute(top) && parent_of(top) != top) add_once(tops, top);
   }
   for (const auto& top : tops) append(folders, two_levels_below(host, top));
   append(folders, registered_folders(host, around));
@@ -95,6 +96,8 @@ Strings likely_folders(const Host& host, const Surroundings& around) {
 
 bool is_environment(const Host& host, const std::string& folder) {
   if (host.exists(path_in(folder, "pyvenv.cfg")) || host.exists(path_in(folder, "conda-meta"))) return true;
+  if (host.windows() != nullptr)
+    return host.exists(path_in(folder, "python.exe")) && host.is_folder(path_in(folder, "Lib"));
   return host.exists(path_in(folder, "bin/python3")) && !host.glob_in(folder, "lib/python3*").empty();
 }
 
@@ -118,7 +121,8 @@ std::string project_of(const std::string& environment) {
   for (const auto& pattern : application_layouts().project_environments) {
     std::string project = environment;
     for (size_t depth = split(pattern, '/').size(); depth > 0; --depth) project = parent_of(project);
-    if (project != "/" && matches_glob(pattern, environment.substr(std::min(project.size() + 1, environment.size()))))
+    if (parent_of(project) != project &&
+        matches_glob(pattern, environment.substr(std::min(project.size() + 1, environment.size()))))
       return project;
   }
   return matches_any(application_layouts().also_of_projects, file_name(environment)) ? parent_of(environment)
@@ -126,10 +130,34 @@ std::string project_of(const std::string& environment) {
 }
 
 std::string on_path(const Host& host, const Environment& variables, const std::string& name) {
+  if (host.windows() != nullptr) {
+    for (const auto& folder : windows_path_list(value_or_empty(variables, "PATH"))) {
+      std::string path = path_in(folder, program_file(host, name));
+      if (host.is_file(path)) return path;
+    }
+    return {};
+  }
   for (const auto& folder : tokens(value_of(variables, "PATH").value_or("/usr/local/bin:/usr/bin"), ":")) {
     if (folder.starts_with('/') && host.is_file(path_in(folder, name))) return path_in(folder, name);
   }
   return {};
+}
+
+std::string program_file(const Host& host, const std::string& name) {
+  return host.windows() == nullptr || lower(name).ends_with(".exe") ? name : name + ".exe";
+}
+
+Surroundings windows_surroundings(const Environment& variables, const std::string& working_folder) {
+  Surroundings around{.working_folder = working_folder};
+  for (const auto& [name, value] : variables) around.variables[name] = with_forward_slashes(value);
+  const Environment stand_ins = {{"HOME", "USERPROFILE"},
+                                 {"XDG_DATA_HOME", "APPDATA"},
+                                 {"XDG_CONFIG_HOME", "APPDATA"},
+                                 {"XDG_CACHE_HOME", "LOCALAPPDATA"}};
+  for (const auto& [name, of_windows] : stand_ins)
+    around.variables[name] = value_or_empty(around.variables, of_windows);
+  around.variables["SYSTEMDRIVE"] += "/";
+  return around;
 }
 
 }  // namespace rocmcheck

@@ -27,4 +27,10 @@ std::string project_of(const std::string& environment);
 // Empty if there is none.
 std::string on_path(const Host& host, const Environment& variables, const std::string& name);
 
+// With ".exe" on Windows.
+std::string program_file(const Host& host, const std::string& name);
+
+// Gives $HOME, $DATA, $CONFIG and $CACHE their places there.
+Surroundings windows_surroundings(const Environment& variables, const std::string& working_folder);
+
 }  // namespace rocmcheck

@@ -44,6 +44,21 @@ void read_assignments(const Host& host, const std::string& file, Process& proces
   }
 }
 
+// The lines of a batch file that are `set NAME=value` or `set "NAME=value"`, and no more.
+void read_batch_file(const Host& host, const std::string& file, Process& process) {
+  int number = 0;
+  for (const auto& line : split(host.read(file).value_or(""), '\n')) {
+    ++number;
+    const size_t sign = line.find('=');
+    if (!matches_any({"set *", "@set *"}, lower(line)) || sign == std::string::npos) continue;
+    const size_t start = line.find(' ');
+    const std::string name = trim(line.substr(start, sign - start), " \"");
+    const std::string value = trim(line.substr(sign + 1), " \"\r");
+    if (value.empty() && is_gpu_setting(name)) process.environment.erase(name);
+    if (!value.empty() && !has_text(value, "%")) assign(process, name, value, {file, number});
+  }
+}
+
 void read_overrides(const Host& host, const std::string& file, const Launcher& launcher, const std::vector<Gpu>& gpus,
                     Process& process) {
   const std::string variable = "HSA_OVERRIDE_GFX_VERSION";
@@ -94,8 +109,11 @@ void add_launcher_variables(const Host& host, const Origin& origin, const std::v
   read_conda_settings(host, origin.path, process);
   for (const Launcher& launcher : application_layouts().launcher) {
     const std::string file = path_in(origin.project, launcher.file);
-    if (!host.is_file(file)) continue;
-    if (launcher.overrides.empty()) {
+    const bool is_for_other_system = file.ends_with(host.windows() != nullptr ? ".sh" : ".bat");
+    if (is_for_other_system || !host.is_file(file)) continue;
+    if (file.ends_with(".bat")) {
+      read_batch_file(host, file, process);
+    } else if (launcher.overrides.empty()) {
       read_assignments(host, file, process);
     } else {
       read_overrides(host, file, launcher, gpus, process);

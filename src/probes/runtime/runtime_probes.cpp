@@ -63,6 +63,16 @@ RuntimeProbes::RuntimeProbes(Stack stack, Command launch, Seconds limit)
   launch_.arguments = {relaunch_path(), std::string(kProbeCommand)};
   // Keeps rocm-smi from leaving mutexes in /dev/shm.
   launch_.environment["RSMI_MUTEX_THREAD_ONLY"] = "1";
+  if (is_dll(stack_.hip)) {
+    // The child is not the application, and so has to be led to the DLLs that this would find.
+    Strings folders;
+    for (const Library& library : stack_.libraries) {
+      if (!library.path.empty()) add_once(folders, with_backslashes(parent_of(library.path)));
+    }
+    folders.push_back(value_or_empty(launch_.environment, "PATH"));
+    launch_.environment["PATH"] = join(folders, ";");
+    return;
+  }
   if (stack_.ggml) launch_.environment = with_own_path(*stack_.ggml, launch_.environment);
   if (!stack_.extra_search_path.empty()) {
     std::string& path = launch_.environment["LD_LIBRARY_PATH"];
