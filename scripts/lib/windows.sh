@@ -68,7 +68,8 @@ build_windows_program() {
 prepare_wine() {
   # shellcheck disable=SC2154  # Set by test-bed.sh.
   local prefix=$test_bed/wine python=$test_bed/windows-python
-  install_packages wine wine64
+  # Without the preloader, a new process now and then finds an address taken that Windows needs.
+  install_packages wine wine64 wine64-preloader
   create_conda_prefix windows-python --platform win-64 python=3.12
   if [[ -d $python/lib ]]; then
     # Installed from Linux, pip lands where Linux would look for it.

@@ -67,7 +67,7 @@ void check_syntax(std::string_view source, Json::input_format_t format) {
 }  // namespace
 
 Json parse_json(std::string_view source) {
-  if (source.starts_with("\xff\xfe") || source.starts_with("\xfe\xff")) reject("it is UTF-16; save it as UTF-8");
+  if (starts_as_utf16(source)) reject("it is UTF-16, as PowerShell's > writes it; save it as UTF-8, as -o FILE does");
   check_syntax(source, Json::input_format_t::json);
   return Json::parse(source);
 }

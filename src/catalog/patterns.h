@@ -33,9 +33,13 @@ struct ErrorPattern {
   std::string meaning;
   std::vector<ErrorCause> causes;  // The likeliest first.
   std::string advice;
-  bool advice_is_for_linux = false;
+  std::optional<std::string> advice_on_windows;  // Where that differs. It may be empty.
   std::string source;
-  ROCMCHECK_FIELDS(any, kind, shows, meaning, causes, advice, advice_is_for_linux, source)
+
+  const std::string& advice_on(bool is_windows) const {
+    return is_windows && advice_on_windows ? *advice_on_windows : advice;
+  }
+  ROCMCHECK_FIELDS(any, kind, shows, meaning, causes, advice, advice_on_windows, source)
 };
 
 const std::vector<LogPattern>& log_patterns();

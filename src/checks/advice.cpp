@@ -86,7 +86,9 @@ Advice actions_for(const Context& context, const EnvironmentChange& change) {
   if (startup && context.origin.is_one_of_several) return {*startup};
   SetVariables action{.change = change, .set_at = places_that_set(process, change)};
   if (context.container != nullptr) action.container = context.container->engine;
-  if (process.root.empty())
+  // A launcher would set it again, whatever the shell has.
+  const auto is_launchers = [](const std::string& place) { return matches_glob("*.bat:*", lower(place)); };
+  if (process.root.empty() && std::ranges::none_of(action.set_at, is_launchers))
     action.shell = context.windows != nullptr ? context.shell() : login_shell(context.environment);
   return {action};
 }
@@ -106,10 +108,12 @@ bool is_like(const Context& context, std::string_view distribution) {
 std::string startup_file(const Context& context) {
   const Software& software = context.software;
   if (!software.torch || !software.torch->libtorch_executor.empty() || !accepts_packages(context)) return {};
-  const Strings on_module_path = tokens(value_or_empty(context.environment, "PYTHONPATH"), ":");
+  const std::string module_path = value_or_empty(context.environment, "PYTHONPATH");
+  const Strings on_module_path = context.windows != nullptr ? windows_path_list(module_path) : tokens(module_path, ":");
   const auto* site = first_where(software.python->site_folders, [&](const std::string& folder) {
     // The user's own site folder serves other interpreters too.
-    return folder.ends_with("-packages") && !contains(on_module_path, folder) && !has_text(folder, "/.local/lib/");
+    const bool is_users = matches_any({"*/.local/lib/*", "*/appdata/roaming/python/*"}, lower(folder));
+    return folder.ends_with("-packages") && !contains(on_module_path, folder) && !is_users;
   });
   return site == nullptr ? "" : path_in(*site, kStartupFile);
 }

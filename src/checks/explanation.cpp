@@ -72,8 +72,7 @@ Explanation explain_errors(const ErrorSearch& search, Report report, bool is_fro
   Explanation explanation{.errors = search.ranked(), .is_from_paste = is_from_paste};
   const Context context(*report.record);
   const ErrorPattern* error = explanation.errors.empty() ? nullptr : explanation.errors.front().pattern;
-  if (error != nullptr && (!error->advice_is_for_linux || context.windows == nullptr))
-    explanation.advice = error->advice;
+  if (error != nullptr) explanation.advice = error->advice_on(context.windows != nullptr);
   std::vector<Finding> of_causes;
   for (const ErrorCause& cause : error != nullptr ? error->causes : std::vector<ErrorCause>{}) {
     const Finding* finding = worst_finding(report.findings, cause.check);

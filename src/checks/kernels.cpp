@@ -90,6 +90,8 @@ Advice advice_for(const Context& context, const Component& component, const Inve
   if (part.targets.empty() && !names_a_target && part.format == CodeFormat::tensile &&
       (context.software.has_rocm_torch() || context.software.stack.ggml))
     return reinstall_pytorch(context);
+  const bool has_device_package = context.software.package(text("amd-torch-device-{}", target)) != nullptr;
+  if (component.name == "torch" && has_device_package) return reinstall_pytorch(context);
   if (component.role == Role::extension && !is_torch_extension(context, component))
     return {Manual{text("PyTorch does not need it. To use {}, install a build of it for {}.", component.name, target)}};
   if (component.role == Role::extension) return get_native_extension(context, component.name, target);
@@ -123,13 +125,13 @@ Outcome judge(const Context& context, const Component& component, GfxTarget targ
   if (component.name == "programs") wording.title = name_of_program(context);
   const Inventory& part = *coverage.part;
   const bool holds_data = component.name == "miopen";
-  if (coverage.is_unreadable() && is_reported_as_damaged(context, part))
-    return left_to("rocm.libraries"_check).blocks(true);
+  if (is_reported_as_damaged(context, part)) return left_to("rocm.libraries"_check).blocks(true);
   if (coverage.is_unreadable()) {
     return outcome(status, "The GPU code of {} cannot be read", wording.title)
         .evidence("{}", part.error.value_or(""))
         .about_file(part.path)
         .fix({"The file may be damaged, as after a full disk. Reinstall its package."})
+        .fix(component.name == "torch" && context.software.python ? reinstall_pytorch(context) : Advice{})
         .blocks(false);
   }
   if (coverage.state == CoverageState::relative)

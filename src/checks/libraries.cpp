@@ -28,6 +28,7 @@ std::string why_unseen(const Lookalike& other) {
       return text("{} exists and ld.so.conf lists its folder, but the loader reads only ld.so.cache, which lacks it",
                   other.path);
     case Unseen::damaged:
+      if (is_dll(other.path)) return text("{} exists, but is no 64-bit library", other.path);
       return text("{} exists, but is no 64-bit library, or is a link to nothing", other.path);
     case Unseen::other_version:
       break;
@@ -77,7 +78,9 @@ Advice provide(const Context& context, const Library& lost, bool is_for_extensio
 
 Outcome cannot_be_found(const Context& context, Status status, const std::vector<Library>& missing,
                         bool is_for_extension) {
-  Outcome found = outcome(status, "{} cannot be found", missing.front().name);
+  const auto& other = missing.front().lookalike;
+  const bool is_damaged_dll = other && other->why == Unseen::damaged && is_dll(other->path);
+  Outcome found = outcome(status, "{} {}", missing.front().name, is_damaged_dll ? "is damaged" : "cannot be found");
   for (const Library& library : missing) {
     if (!library.needed_by.empty())
       found.evidence("{} needs {}", library.needed_by, library.name).about_file(library.needed_by);

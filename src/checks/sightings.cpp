@@ -96,9 +96,9 @@ Strings logged_evidence(const Context& context, const Mishap* mishap) {
 Advice advice_from_messages(const Context& context, const Mishap* mishap) {
   const ErrorPattern* error = first_real_error(context, mishap);
   // What it advises for a fault on the GPU is to look for a bug in one's own program.
-  if (error == nullptr || error->advice.empty() || error->shows == Trouble::fault) return {};
-  if (error->advice_is_for_linux && context.windows != nullptr) return {};
-  return {Manual{error->advice}};
+  if (error == nullptr || error->shows == Trouble::fault) return {};
+  const std::string& advice = error->advice_on(context.windows != nullptr);
+  return advice.empty() ? Advice{} : Advice{Manual{advice}};
 }
 
 }  // namespace rocmcheck

@@ -1,3 +1,5 @@
+#include <functional>
+
 #include "checks/advice.h"
 #include "checks/areas.h"
 #include "model/gpu.h"
@@ -38,9 +40,10 @@ Outcome hides_all(const Context& context, const Filter& culprit) {
     failed.evidence("The filters stack: {} counts from 0 among the GPUs that {} leaves", culprit.variable, kRocrFilter);
   if (!is_stacked && context.environment.contains("SLURM_JOB_ID"))
     return failed.fix({"If Slurm set it, ask for a GPU with --gres=gpu:1. Otherwise remove it."});
-  return failed.fix(
-      change_variables(context, {.unset = {culprit.variable}},
-                       text("Remove it, or use numbers from 0 to {}.", std::max<size_t>(culprit.offered, 1) - 1)));
+  if (has_text(culprit.stopped_at.value_or(""), " "))
+    failed.evidence("The space is part of the value, which is then no number");
+  const std::string numbers = culprit.offered > 1 ? text("numbers from 0 to {}", culprit.offered - 1) : "the number 0";
+  return failed.fix(change_variables(context, {.unset = {culprit.variable}}, text("Remove it, or use {}.", numbers)));
 }
 
 Outcome in_unknown_order(const Context& context, const Gpu& integrated) {
@@ -51,6 +54,21 @@ Outcome in_unknown_order(const Context& context, const Gpu& integrated) {
     return found.fix({"Let rocmcheck ask HIP. It then says how to hide that GPU, if need be.",
                       {rerun(context, {"--level", "runtime"})}});
   return found.fix({"HIP did not list them. If that stays so, disable the integrated GPU in the Device Manager."});
+}
+
+// Guides say to set the filter to 0, or to 1, and which is right depends on the machine.
+std::optional<Outcome> keeps_only_integrated(const Context& context) {
+  const RuntimeView& view = context.as_given;
+  const auto is_integrated = [&](GpuIndex gpu) { return context.gpu(gpu).integrated; };
+  const auto cards = filtered(view.hsa, std::not_fn(is_integrated));
+  const bool is_chosen = !context.request.gpus.empty() || context.environment.contains("SLURM_JOB_ID");
+  if (!view.hip_filter || view.hip.empty() || cards.empty() || is_chosen) return std::nullopt;
+  if (!std::ranges::all_of(view.hip, is_integrated)) return std::nullopt;
+  const std::string& variable = view.hip_filter->variable;
+  return with_filters(context, warn("{} keeps only the integrated GPU, and hides the card", variable))
+      .evidence("It hides {}", context.gpu(cards.front()))
+      .fix(Advice{Alternative{text("If that is meant, say so with --gpu {}.", view.hip.front())}})
+      .fix(change_variables(context, {.set = {{variable, filter_for(cards, view.hsa)}}}, "Otherwise, keep the card."));
 }
 
 bool has_ray(const Context& context) {
@@ -97,6 +115,7 @@ Outcome check_visibility_filter(const Context& context) {
 Outcome check_integrated_gpu(const Context& context) {
   const std::vector<GpuIndex>& visible = context.as_given.hip;
   if (context.has_unknown_order() && context.as_given.hip_filter) return not_applicable();
+  if (const auto found = keeps_only_integrated(context)) return *found;
   const auto discrete = filtered(
       visible, [&](GpuIndex gpu) { return !context.gpu(gpu).integrated && !context.is_hidden_by_remedy(gpu); });
   const GpuIndex* index = first_where(visible, [&](GpuIndex gpu) { return context.gpu(gpu).integrated; });

@@ -25,7 +25,8 @@ Advice put_on_path(const Context& context, const std::string& folder) {
 // HIP needs the comgr, and from 7.12 the kpack reader, of its own release.
 Manual copy_beside_program(const Context& context, const std::string& hip) {
   const Ggml& ggml = context.software.stack.ggml.value();
-  const std::string folder = parent_of(ggml.program.empty() ? context.software.stack.hip : ggml.program);
+  std::string folder = parent_of(context.software.windows.value().program);
+  if (ggml.program.empty()) folder = ggml.search_path.empty() ? parent_of(ggml.hip) : ggml.search_path.front();
   Manual step{
       text("Copy that one into {}, with the amd_comgr and rocm_kpack that lie beside it.", with_backslashes(folder))};
   for (const auto& file : {file_name(hip), std::string("amd_comgr*.dll"), std::string("rocm_kpack*.dll")}) {
@@ -80,17 +81,18 @@ Advice change_account_variables(const EnvironmentChange& change) {
   // setx cannot delete, and only it tells the desktop of a change.
   for (const auto& name : change.unset) {
     step.commands.emplace_back("reg delete {} /v {} /f", Strings{kAccountVariablesKey, name});
-    step.needs = {Need::login};
   }
+  if (!change.unset.empty()) step.summary += " A variable that is deleted so lasts until you sign out.";
   return {step};
 }
 
 Advice new_windows_environment(const std::string& build, const Strings& pip_arguments) {
   const std::string folder = "$HOME/rocm-venv";
-  return {
-      Manual{text("With Python from python.org, make a virtual environment and install {}. Then activate that.", build),
-             {ShellCommand("py -m venv {}", {folder}),
-              followed_by(ShellCommand("{} -m pip install", {folder + "/Scripts/python.exe"}), pip_arguments)}}};
+  return {Manual{text("With Python from python.org, make a virtual environment and install {}. Then run your programs "
+                      "with its Scripts\\python.exe.",
+                      build),
+                 {ShellCommand("py -m venv {}", {folder}),
+                  followed_by(ShellCommand("{} -m pip install", {folder + "/Scripts/python.exe"}), pip_arguments)}}};
 }
 
 std::optional<Outcome> with_other_hip(const Context& context, Outcome found) {

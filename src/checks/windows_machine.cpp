@@ -69,8 +69,7 @@ Outcome check_tdr(const Context& context) {
     return pass("Windows resets a GPU that does not answer for {} s", tdr.delay_seconds.value_or(kUsualDelay));
   return warn("A GPU that hangs will {} Windows", tdr.level == 0U ? "freeze" : "crash")
       .evidence("{}: TdrLevel is {}, and is {} by default", key, *tdr.level, kRecovers)
-      .fix({"Remove that value in a window that runs as administrator, and restart. For long kernels, raise TdrDelay "
-            "instead.",
+      .fix({"Remove that value in a window that runs as administrator, and restart.",
             {ShellCommand("reg delete {} /v TdrLevel /f", {key})},
             {Need::reboot}});
 }

@@ -161,7 +161,7 @@ Subcommand explain_command() {
     return 0;
   };
   return {"explain",
-          "[ID | GPU | ERROR TEXT | LOG FILE]",
+          "[ID|GPU|ERROR|LOG]",
           "What a check, an error or a log means, or what works on a GPU; alone, list the checks",
           joined({{enum_option("--format", "F", "The format of the list of checks", *format)},
                   measuring_options(*settings),

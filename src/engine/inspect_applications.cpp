@@ -12,6 +12,7 @@
 #include "probes/apps/ggml.h"
 #include "probes/apps/ollama.h"
 #include "probes/apps/start_variables.h"
+#include "probes/caches.h"
 #include "probes/machine.h"
 #include "probes/permissions.h"
 #include "probes/windows/machine.h"
@@ -90,8 +91,12 @@ Result<Application> inspect_one(const Inspector& inspector, const Candidate& can
   if (!software) return failure(software.error());
   application.software = std::move(*software);
   if (!candidate.origin.is_on_ggml()) name_after_python(application);
-  if (const auto& python = application.software.python; python && application.software.torch)
+  if (const auto& python = application.software.python; python && application.software.torch) {
+    const Environment earlier = process.environment;
     add_startup_variables(files, python->site_folders, process);
+    if (process.environment != earlier && !application.software.caches.empty())
+      note_caches(files, process, application.software);
+  }
   if (!process.is_readers()) note_unseen_variables(inspector.machine, inspector.reader, process);
   return application;
 }

@@ -3,6 +3,7 @@
 #include "base/json_codec.h"
 #include "base/lists.h"
 #include "base/paths.h"
+#include "model/software.h"
 
 namespace rocmcheck {
 namespace {
@@ -35,7 +36,7 @@ std::vector<Strings> install_commands(const InstallPackages& action) {
   const auto& [installer, place, arguments, index, python] = action;
   switch (installer) {
     case Installer::pip:
-      return {command_of({{place, "-m", "pip", "install"}, arguments})};
+      return {command_of({python_command(place), {"-m", "pip", "install"}, arguments})};
     case Installer::pip_in_new_venv:
       return {{"python3", "-m", "venv", place},
               command_of({{place + "/bin/python", "-m", "pip", "install"}, arguments})};
@@ -77,7 +78,7 @@ Strings removal_command(const RemovePackages& action) {
     case Installer::conda:
       return command_of({{"conda", "remove", "--force", "--prefix", place}, packages, {"--yes"}});
     default:
-      return command_of({{place, "-m", "pip", "uninstall"}, packages, {"--yes"}});
+      return command_of({python_command(place), {"-m", "pip", "uninstall"}, packages, {"--yes"}});
   }
 }
 

@@ -6,6 +6,7 @@
 #include "fixes/own_files.h"
 #include "fixes/shell.h"
 #include "fixes/windows_shells.h"
+#include "model/gpu_variables.h"
 #include "model/windows.h"
 
 namespace rocmcheck {
@@ -47,17 +48,23 @@ std::string how_to_change_image(const EnvironmentChange& change) {
   return join(sentences, " ");
 }
 
+std::string how_far_it_holds(const EnvironmentChange& change) {
+  const auto is_given_by_exec = [](const std::string& name) { return name.starts_with("HSA_") || picks_gpus(name); };
+  if (std::ranges::any_of(change.variables(), is_given_by_exec))
+    return "That holds for this shell. Do not set it for the whole account: rocmcheck exec gives a command what it "
+           "needs.";
+  return "That holds for this shell. To make it last, set it where the program is started.";
+}
+
 std::string how_to_make_it_last(const SetVariables& action) {
   const bool only_removes = action.change.set.empty();
   if (contains(action.set_at, kMachineVariablesKey))
     return "To make it last, change it under \"Edit the system environment variables\".";
   if (contains(action.set_at, kAccountVariablesKey))
     return "To make it last, change it under \"Edit environment variables for your account\".";
-  if (!action.set_at.empty()) return text("To make it last, edit {}.", join(action.set_at, " and "));
-  if (!action.container)
-    return only_removes ? ""
-                        : "That holds for this shell. Do not set it for the whole account: rocmcheck exec gives a "
-                          "command what it needs.";
+  if (!action.set_at.empty())
+    return text("{} {}.", action.shell ? "To make it last, edit" : "Edit", join(action.set_at, " and "));
+  if (!action.container) return only_removes ? "" : how_far_it_holds(action.change);
   if (action.container == ContainerEngine::kubernetes) return "To make it last, change env in the pod's container.";
   if (only_removes) return "To make it last, take it out of the container's options or the image's ENV.";
   std::string options = docker_options(action.change);

@@ -51,7 +51,10 @@ void for_each_line(const Chunks& content, const std::function<void(const TextLin
   constexpr std::string_view kUtf8Mark = "\xef\xbb\xbf";
   std::string head;
   const Chunks whole = peeked(content, kUtf8Mark.size(), head);
-  if (starts_as_utf16(head)) reject("it is UTF-16, as PowerShell saves it. Pipe it through: iconv -f UTF-16 -t UTF-8");
+  if (starts_as_utf16(head))
+    reject(
+        "it is UTF-16, as PowerShell saves it. Save it as UTF-8, or in PowerShell run: Get-Content FILE | rocmcheck "
+        "explain");
   std::string pending;
   size_t number = 1;
   const auto flush = [&] {

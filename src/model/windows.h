@@ -68,6 +68,7 @@ struct VersionedDll {
 ROCMCHECK_ENUM(Detour, none, zluda, directml)
 
 struct WindowsSoftware {
+  std::string program;  // The one that loads the DLLs, and whose folder is searched first. Empty for LM Studio.
   std::vector<MissingImport> missing_imports;
   std::vector<VersionedDll> cpp_runtime;     // As it would be loaded.
   std::optional<VersionedDll> newest_build;  // The library that the newest Visual C++ linked, with that one's version.
@@ -76,7 +77,8 @@ struct WindowsSoftware {
   // These are kept apart from the paths, which redaction changes.
   size_t longest_kernel_path = 0;
   bool cache_path_is_ascii = true;
-  ROCMCHECK_FIELDS(missing_imports, cpp_runtime, newest_build, hips, detour, longest_kernel_path, cache_path_is_ascii)
+  ROCMCHECK_FIELDS(program, missing_imports, cpp_runtime, newest_build, hips, detour, longest_kernel_path,
+                   cache_path_is_ascii)
 };
 
 }  // namespace rocmcheck

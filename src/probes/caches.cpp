@@ -38,6 +38,11 @@ CacheFolder probe_cache(const Host& host, const Process& process, CacheOwner own
   return cache;
 }
 
+bool is_ascii_cache(const CacheFolder& cache) {
+  const auto is_ascii = [](char letter) { return static_cast<unsigned char>(letter) < 0x80; };
+  return cache.variable != "MIOPEN_CUSTOM_CACHE_DIR" || std::ranges::all_of(cache.path, is_ascii);
+}
+
 }  // namespace
 
 std::vector<CacheFolder> probe_caches(const Host& host, const Process& process) {
@@ -49,6 +54,11 @@ std::vector<CacheFolder> probe_caches(const Host& host, const Process& process) 
   return {probe_cache(host, process, CacheOwner::miopen, "MIOPEN_USER_DB_PATH", ".config/miopen"),
           probe_cache(host, process, CacheOwner::miopen, "MIOPEN_CUSTOM_CACHE_DIR", ".cache/miopen"),
           probe_cache(host, process, CacheOwner::comgr, "AMD_COMGR_CACHE_DIR", ".cache/comgr")};
+}
+
+void note_caches(const Host& host, const Process& process, Software& software) {
+  software.caches = probe_caches(host, process);
+  if (software.windows) software.windows->cache_path_is_ascii = std::ranges::all_of(software.caches, is_ascii_cache);
 }
 
 }  // namespace rocmcheck

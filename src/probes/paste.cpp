@@ -142,8 +142,8 @@ void PasteReader::read_gpu(const std::string& lowered) {
 
 void PasteReader::read_system(const std::string& line) {
   if (has_text(line, "-microsoft-standard") || has_text(line, "WSL environment detected")) machine_.is_wsl = true;
-  for (const char* marker :
-       {":\\Users\\", "\\site-packages\\", "[WinError ", "Microsoft Windows 1", "Windows fatal exception", ".dll"}) {
+  for (const char* marker : {":\\Users\\", ":\\Program Files", "\\site-packages\\", "[WinError ", "Microsoft Windows 1",
+                             "Windows fatal exception", ".dll"}) {
     if (has_text(line, marker)) machine_.names_windows = true;
   }
   for (const char* marker : {"ROCk module version", "amdgpu version:"}) {

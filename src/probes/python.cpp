@@ -6,6 +6,7 @@
 #include "formats/elf_file.h"
 #include "formats/pe_file.h"
 #include "probes/apps/discovery.h"
+#include "probes/lost_files.h"
 #include "probes/text_files.h"
 #include "probes/windows/python_layout.h"
 
@@ -79,22 +80,6 @@ Python read_layout(const Host& host, const Process& process, const std::string& 
   return python;
 }
 
-// The installer's list is long, so it is only read once something is amiss.
-Strings lost_files_of_torch(const Host& host, const std::string& site) {
-  const Strings lost =
-      filtered(Strings{"torch/__init__.py", host.windows() != nullptr ? "torch/_C.*pyd" : "torch/_C.*so"},
-               [&](const std::string& pattern) { return host.glob_in(site, pattern).empty(); });
-  Strings paths;
-  if (lost.empty()) return paths;
-  for (const auto& record : host.glob_in(site, "torch-*.dist-info/RECORD")) {
-    for (const auto& line : lines(host.read_text(record))) {
-      const std::string listed = line.substr(0, line.find(','));
-      if (matches_any(lost, listed)) add_once(paths, path_in(site, listed));
-    }
-  }
-  return paths;
-}
-
 // The file is plain assignments, some with type annotations.
 std::optional<Torch> read_torch(const Host& host, const Python& python) {
   for (const auto& folder : python.site_folders) {
@@ -112,7 +97,8 @@ std::optional<Torch> read_torch(const Host& host, const Python& python) {
     if (!values.contains("hip")) return torch;
     torch.flavour = Flavour::rocm;
     torch.hip = Version::parse(values["hip"]);
-    torch.lost_files = lost_files_of_torch(host, folder);
+    torch.lost_files = recorded_but_gone(
+        host, folder, "torch", {"torch/__init__.py", host.windows() != nullptr ? "torch/_C.*pyd" : "torch/_C.*so"});
     torch.rocm = Version::parse(value_or_empty(values, "rocm"));
     if (!torch.rocm) torch.rocm = rocm_in_local_version(torch.version);
     // HIP's third number is a build, not a patch level.
@@ -139,6 +125,10 @@ bool is_native_program(const Host& host, const std::string& path) {
 Result<PythonChoice> inspect(const Host& host, const Process& process, const std::string& executable,
                              const RunProgram& run, bool must_have_torch) {
   Python python = read_layout(host, process, executable);
+  if (is_absolute(python.interpreter) && !host.is_file(python.interpreter)) {
+    return failure("{} was made with {}, which is gone. Install that Python again, or make the environment anew",
+                   python.prefix, python.interpreter);
+  }
   auto torch = read_torch(host, python);
   // Files cannot tell where a wrapper script such as pyenv's leads, nor where an editable install lies.
   const auto is_editable = [&](const std::string& folder) {
@@ -148,7 +138,9 @@ Result<PythonChoice> inspect(const Host& host, const Process& process, const std
                         !lower(file_name(host.real_path(executable))).starts_with("python") ||
                         (!torch && (must_have_torch || std::ranges::any_of(python.site_folders, is_editable)));
   if (must_ask && run) {
-    const auto output = run({executable, "-c", kWhereIsTorch});
+    Strings question = python_command(executable);
+    append(question, {"-c", kWhereIsTorch});
+    const auto output = run(question);
     if (!output) return failure(output.error());
     const Environment answers = parse_pairs(*output, '=');
     if (!answers.contains("path")) return failure("{} is not a Python interpreter", executable);

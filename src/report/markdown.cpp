@@ -31,6 +31,11 @@ std::string escaped(const std::string& line) {
   return out;
 }
 
+const char* language_of(Shell shell) {
+  if (shell == Shell::powershell) return "powershell";
+  return shell == Shell::cmd ? "bat" : "sh";
+}
+
 std::string fenced(const Strings& content, std::string_view language) {
   if (content.empty()) return {};
   const std::string body = join(mapped(content, printable), "\n");
@@ -52,7 +57,7 @@ std::string problem(const Report& report, const FindingGroup& group) {
   out += fenced(evidence, "text");
   if (finding.fix)
     out += text("**Fix:** {}\n\n{}", escaped(trim(finding.fix->summary + " " + needs_phrase(*finding.fix))),
-                fenced(finding.fix->commands, "sh"));
+                fenced(finding.fix->commands, language_of(finding.fix->shell)));
   if (finding.reproducer)
     out += text("<details><summary>Reproducer</summary>\n\n{}</details>\n\n",
                 fenced(split(trim(*finding.reproducer), '\n'), "python"));

@@ -5,13 +5,15 @@ namespace {
 
 const Strings kOrdinaryPlaces = {"/usr", "/usr/*", "/lib*", "/opt", "/opt/rocm*", "/snap/*", "/proc*",           "/tmp",
                                  "/var", "/srv",   "/data", "/mnt", "/home",      "/...*",   "?:/Program Files*"};
-const Strings kInstallersPlaces = {"/.*", "/*conda*/envs", "/*forge*/envs", "/micromamba/envs", "/AppData*"};
+const Strings kOrdinaryInHome = {
+    "/.*",      "/*conda*/envs", "/*forge*/envs",     "/micromamba/envs",           "/AppData*",
+    "/Desktop", "/Downloads",    "/OneDrive/Desktop", "/Desktop/ComfyUI*portable*", "/Downloads/ComfyUI*portable*"};
 
 bool tells_nothing(const std::string& folder, const std::string& home) {
   if (!is_absolute(folder) || parent_of(folder) == folder || is_inside(home, folder) ||
       matches_any(kOrdinaryPlaces, folder))
     return true;
-  return !home.empty() && is_inside(folder, home) && matches_any(kInstallersPlaces, folder.substr(home.size()));
+  return !home.empty() && is_inside(folder, home) && matches_any(kOrdinaryInHome, folder.substr(home.size()));
 }
 
 // Its project, and what links, editable installs and its own variables lead to from there.

@@ -137,7 +137,7 @@ def test_explain_knows_windows_messages_and_gives_no_advice_for_linux(windows, m
 
 
 def test_a_paste_from_windows_gets_no_advice_for_linux_on_linux(machine):
-    paste = "C:\\Users\\bob\\venv\\Lib\\site-packages\\torch\nAMD Radeon RX 6650 XT\nRuntimeError: HIP error: invalid device function"
+    paste = "C:\\Program Files\\AMD\nAMD Radeon RX 6650 XT\nRuntimeError: HIP error: invalid device function"
     said = machine.gpu("gfx1032").wheel("gfx1030").run("explain", stdin=paste).stdout
     assert "another machine" in said and "override." not in said and not LINUX_WORDS.search(said), said
 

@@ -94,7 +94,7 @@ def test_the_applications_of_a_machine_are_found_and_each_judged(windows):
     report = windows.write(windows.home / "AppData/Roaming/ComfyUI/config.json", json.dumps(settings)).passive()
     verdicts = {one["name"]: one["verdict"] for one in report["applications"]}
     assert verdicts == {"ComfyUI_windows_portable": "fail", "Comfy": "pass", "Ollama": "pass"}, report.problems()
-    report.fails_only("kernels.torch", fix="C:\\ComfyUI_windows_portable\\python_embeded\\python.exe -m pip install")
+    report.fails_only("kernels.torch", fix="C:\\ComfyUI_windows_portable\\python_embeded\\python.exe -s -m pip install")
 
 
 def test_comfyui_portable_runs_with_its_launchers_variables_and_without_pythonpath(windows):
@@ -123,3 +123,58 @@ def test_ollama_gets_the_accounts_variables_and_not_the_shells(windows):
 def test_hip_minds_the_case_of_its_variable(windows):
     windows.gpu("gfx1032").wheel("gfx1032").env(Hip_Visible_Devices="0")
     windows.passive().warns("rocm.variables", "the real name is HIP_VISIBLE_DEVICES")
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("set HIP_VISIBLE_DEVICES=0&& python main.py", None),
+        ('set A=1 & set "HIP_VISIBLE_DEVICES=0" && python main.py', None),
+        ("set HIP_VISIBLE_DEVICES=0 && python main.py", "The space is part of the value"),
+    ],
+)
+def test_a_launchers_value_ends_where_cmd_ends_it(windows, line, cause):
+    comfyui_portable(windows.gpu("gfx1032"), "gfx1032")
+    launcher = "ComfyUI_windows_portable/run_amd_gpu.bat"
+    windows.write(
+        launcher, line.replace("python main.py", "echo [%%HIP_VISIBLE_DEVICES%%]").replace("echo", "call echo")
+    )
+    assert ("[0 ]" if cause else "[0]") in windows.execute("cmd", "/c", windows.spelled(launcher)).stdout
+    report = windows.write(launcher, line).passive("--app", "C:\\ComfyUI_windows_portable")
+    if cause:
+        report.fails_only("visibility.filter", cause, "Edit C:/ComfyUI_windows_portable/run_amd_gpu.bat:1")
+    else:
+        report.is_healthy()
+
+
+def test_a_filter_that_keeps_only_the_integrated_gpu_warns(windows):
+    windows.gpu("gfx1201").gpu("gfx1036", comes_first=True).wheel("gfx1201", "gfx1036").env(HIP_VISIBLE_DEVICES="0")
+    windows.runtime().warns("visibility.integrated", "keeps only the integrated GPU", "HIP_VISIBLE_DEVICES")
+    assert windows.runtime("--gpu", "1")["verdict"] == "pass"
+
+
+def test_a_venv_whose_python_is_gone_is_named(windows):
+    windows.gpu("gfx1032").wheel("gfx1032").write(windows.home / "venv/pyvenv.cfg", "home = C:\\Python311")
+    assert "C:/Python311/python.exe, which is gone" in windows.run("--level", "passive", "-v").stdout
+
+
+@pytest.mark.parametrize("lost", ["_rocm_sdk_core/bin/amdhip64_7.dll", "torch/.kpack/torch_gfx1032.kpack"])
+def test_a_wheel_that_has_lost_a_file_is_installed_again(windows, lost):
+    windows.gpu("gfx1032").driver_hip().wheel("gfx1032", rocm="10.1.0")
+    windows.write(windows.site / "rocm_sdk_core-10.1.0.dist-info/RECORD", "_rocm_sdk_core/bin/amdhip64_7.dll,,")
+    report = windows.remove(windows.site / lost).passive()
+    report.fails_only("torch.build" if lost.endswith(".dll") else "kernels.torch", fix="==2.14.0+rocm10.1.0")
+
+
+def test_the_fix_for_a_cache_path_beyond_ascii_clears_the_warning(new_windows):
+    windows = new_windows("Jos\u00e9").gpu("gfx1032").wheel("gfx1032")
+    windows.passive().warns("windows.cache_path")
+    assert windows.run("fix", "--yes", "--level", "passive").returncode == 0
+    assert windows.passive()["verdict"] == "pass"
+
+
+def test_ollamas_runner_gets_the_hip_that_lies_beside_it(windows):
+    libraries = windows.home / "AppData/Local/Programs/Ollama/lib/ollama"
+    ollama(windows.gpu("gfx1100").driver_hip(), ["gfx1100"]).place(libraries / "llama-server.exe", dlls.dll())
+    report = windows.place(libraries / "amdhip64_7.dll", dlls.hip()).passive("--app", "ollama")
+    assert "the program's folder" in report.finding("windows.hip")["title"]

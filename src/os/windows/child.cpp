@@ -33,6 +33,13 @@ Result<PipeEnds> duplex_pipe() {
   return ends;
 }
 
+// A venv's launcher can be gone while the interpreter behind it still holds the GPU.
+bool has_processes(HANDLE job) {
+  JOBOBJECT_BASIC_ACCOUNTING_INFORMATION counts{};
+  QueryInformationJobObject(job, JobObjectBasicAccountingInformation, &counts, sizeof counts, nullptr);
+  return counts.ActiveProcesses > 0;
+}
+
 Handle new_event() { return owned(CreateEventW(nullptr, TRUE, FALSE, nullptr)); }
 
 }  // namespace
@@ -159,11 +166,12 @@ Ending Child::Process::end(Seconds patience) {
 }
 
 void Child::Process::stop() {
-  constexpr DWORD kPatienceMilliseconds = 2000;
+  constexpr Seconds kPatience(2);
   if (!spawned_.process) return;
   TerminateJobObject(spawned_.job.get(), 1);
   // A process that is stuck inside the driver does not end; it must not take this one with it.
-  spawned_.has_exited(kPatienceMilliseconds);
+  const Stopwatch clock;
+  while (has_processes(spawned_.job.get()) && clock.elapsed() < kPatience) Sleep(1);
   drain_output();
   spawned_ = {};
 }

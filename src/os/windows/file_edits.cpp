@@ -12,8 +12,13 @@ DWORD attributes_of(const std::string& path) { return GetFileAttributesW(long_pa
 
 // A junction is not one: what it leads to belongs to somebody else.
 bool is_real_folder(const std::string& path) {
-  const DWORD attributes = attributes_of(path);
-  return attributes != INVALID_FILE_ATTRIBUTES && (attributes & FILE_ATTRIBUTE_DIRECTORY) != 0 && !link_target(path);
+  WIN32_FIND_DATAW entry{};
+  HANDLE search = FindFirstFileW(long_path(path).c_str(), &entry);
+  if (search == INVALID_HANDLE_VALUE) return false;
+  FindClose(search);
+  const bool is_link =
+      (entry.dwFileAttributes & FILE_ATTRIBUTE_REPARSE_POINT) != 0 && IsReparseTagNameSurrogate(entry.dwReserved0) != 0;
+  return (entry.dwFileAttributes & FILE_ATTRIBUTE_DIRECTORY) != 0 && !is_link && !link_target(path);
 }
 
 std::string nearest_existing(std::string path) {

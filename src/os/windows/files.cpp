@@ -37,9 +37,10 @@ Result<void> replace_file(const std::string& path, std::string_view content) {
   const std::string draft = path_in(parent_of(path), unused_name());
   Result<void> done = write_in_place(draft, content, CREATE_NEW);
   constexpr DWORD kHow = MOVEFILE_REPLACE_EXISTING | MOVEFILE_WRITE_THROUGH;
-  if (done && MoveFileExW(long_path(draft).c_str(), long_path(path).c_str(), kHow) == 0)
-    done = windows_failure(path, GetLastError());
-  if (!done) DeleteFileW(long_path(draft).c_str());
+  const std::wstring from = long_path(draft);
+  const std::wstring to = long_path(path);
+  if (done && MoveFileExW(from.c_str(), to.c_str(), kHow) == 0) done = windows_failure(path, GetLastError());
+  if (!done) DeleteFileW(from.c_str());
   return done;
 }
 

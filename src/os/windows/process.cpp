@@ -2,8 +2,8 @@
 
 #include "base/paths.h"
 #include "model/gpu_variables.h"
-#include "os/interrupts.h"
-#include "os/windows/spawn.h"
+#include "os/foreground.h"
+#include "os/windows/win32.h"
 // They need windows.h first.
 #include <shellapi.h>
 #include <tlhelp32.h>
@@ -17,6 +17,8 @@ Strings program_arguments(std::span<char* const> /*of_main*/) {
   Strings arguments;
   for (int i = 1; i < count; ++i) arguments.push_back(narrow(words[i]));
   LocalFree(static_cast<void*>(words));
+  // PowerShell 5 passes 'C:\a b\' so that its last backslash escapes the closing quote. No path has one.
+  if (!arguments.empty() && matches_any({"?:\\* *\"", ".\\* *\""}, arguments.back())) arguments.back().pop_back();
   return arguments;
 }
 
@@ -77,16 +79,9 @@ std::string typed_path(std::string_view typed) { return with_forward_slashes(typ
 
 // No process can take another's place here. This one waits, leaves Ctrl-C to the program, and ends as that did.
 Error replace_process(const Strings& arguments, const Environment& environment) {
-  catch_interrupts();
-  Strings words = arguments;
-  // cmd also looks in the working folder, and the user has named this program.
-  if (!find_program(words.front(), environment) && find_program("./" + words.front(), environment))
-    words.front().insert(0, "./");
-  const auto program = spawn_from_path({words, environment}, {});
-  if (!program) return program.error();
-  program->has_exited(INFINITE);
-  program->release();
-  ExitProcess(static_cast<UINT>(program->exit_code()));
+  const auto ending = run_in_foreground({arguments, environment}, [] {});
+  if (!ending) return ending.error();
+  ExitProcess(static_cast<UINT>(ending->code));
 }
 
 }  // namespace rocmcheck

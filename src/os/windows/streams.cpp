@@ -1,5 +1,6 @@
 #include "os/windows/streams.h"
 
+#include "os/clock.h"
 #include "os/interrupts.h"
 
 namespace rocmcheck {
@@ -10,9 +11,12 @@ constexpr size_t kLargestTransfer = 1 << 24;
 // Ctrl-C does not end a read from a pipe, so it starts only once there is something to read.
 void await_input(HANDLE pipe) {
   DWORD waiting = 0;
+  // A sleep lasts a tick of the clock, in which a busy writer would fill its small pipe many times over.
+  constexpr Seconds kEager(0.002);
+  const Stopwatch clock;
   while (PeekNamedPipe(pipe, nullptr, 0, nullptr, &waiting, nullptr) != 0 && waiting == 0) {
     if (was_interrupted()) reject("interrupted");
-    Sleep(1);
+    Sleep(clock.elapsed() < kEager ? 0 : 1);
   }
 }
 

@@ -44,18 +44,28 @@ void read_assignments(const Host& host, const std::string& file, Process& proces
   }
 }
 
-// The lines of a batch file that are `set NAME=value` or `set "NAME=value"`, and no more.
+// `set NAME=value` or `set "NAME=value"`. Without quotes, cmd keeps a space before the next & as part of the value.
+void read_set_command(std::string command, const SourceLine& line, Process& process) {
+  if (!matches_any({"set *", "@set *"}, lower(command))) return;
+  command.erase(0, command.find_first_not_of(' ', command.find(' ')));
+  if (command.starts_with('"')) command = command.substr(1, command.rfind('"') - 1);
+  const size_t sign = command.find('=');
+  if (sign == std::string::npos) return;
+  const std::string name = command.substr(0, sign);
+  const std::string value = command.substr(sign + 1);
+  if (value.empty() && is_gpu_setting(name)) process.environment.erase(name);
+  if (!value.empty() && !has_text(value, "%")) assign(process, name, value, line);
+}
+
 void read_batch_file(const Host& host, const std::string& file, Process& process) {
   int number = 0;
   for (const auto& line : split(host.read(file).value_or(""), '\n')) {
     ++number;
-    const size_t sign = line.find('=');
-    if (!matches_any({"set *", "@set *"}, lower(line)) || sign == std::string::npos) continue;
-    const size_t start = line.find(' ');
-    const std::string name = trim(line.substr(start, sign - start), " \"");
-    const std::string value = trim(line.substr(sign + 1), " \"\r");
-    if (value.empty() && is_gpu_setting(name)) process.environment.erase(name);
-    if (!value.empty() && !has_text(value, "%")) assign(process, name, value, {file, number});
+    // Any other line may be a comment, or depend on a condition.
+    if (!matches_any({"set *", "@set *"}, lower(line))) continue;
+    for (const auto& command : tokens(line, "&\r"))
+      read_set_command(command.substr(std::min(command.find_first_not_of(' '), command.size())), {file, number},
+                       process);
   }
 }
 
@@ -76,8 +86,13 @@ void read_overrides(const Host& host, const std::string& file, const Launcher& l
 }
 
 void read_conda_settings(const Host& host, const std::string& environment, Process& process) {
-  for (const auto& script : host.glob_in(environment, "etc/conda/activate.d/*.sh"))
-    read_assignments(host, script, process);
+  if (host.windows() != nullptr) {
+    for (const auto& script : host.glob_in(environment, "etc/conda/activate.d/*.bat"))
+      read_batch_file(host, script, process);
+  } else {
+    for (const auto& script : host.glob_in(environment, "etc/conda/activate.d/*.sh"))
+      read_assignments(host, script, process);
+  }
   const std::string state = path_in(environment, "conda-meta/state");
   if (!host.exists(state)) return;
   const auto read = [&] {

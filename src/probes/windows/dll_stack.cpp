@@ -5,6 +5,7 @@
 #include "probes/components.h"
 #include "probes/extensions.h"
 #include "probes/installs.h"
+#include "probes/lost_files.h"
 #include "probes/stack.h"
 #include "probes/windows/dll_loader.h"
 #include "probes/windows/installs.h"
@@ -24,6 +25,16 @@ void preload_wheels(const Host& host, const Python& python, const std::string& s
     if (const auto* file = first_with(files, library_family, therock_preloads().family_of(name)))
       loader.load_as_python(*file);
   }
+}
+
+// The driver's copy, or none at all, would take the place of each.
+Strings lost_dlls(const Host& host, const Torch& torch) {
+  const std::string site = parent_of(parent_of(torch.described_by));
+  Strings lost = recorded_but_gone(host, site, "torch", {"torch/lib/torch_hip.dll"});
+  append(lost, recorded_but_gone(host, site, "rocm_sdk_*",
+                                 {"_rocm_sdk_core/bin/amdhip64*.dll", "_rocm_sdk_core/bin/amd_comgr*.dll",
+                                  "_rocm_sdk_core/bin/hiprtc0*.dll", "_rocm_sdk_libraries*/bin/MIOpen.dll"}));
+  return lost;
 }
 
 // As torch/__init__.py does. Of a build for another vendor, only those DLLs matter that ZLUDA replaces.
@@ -142,13 +153,17 @@ size_t longest_kernel_path(const Host& host, const std::vector<Component>& compo
   return longest;
 }
 
-bool is_ascii_cache(const CacheFolder& cache) {
-  const auto is_ascii = [](char letter) { return static_cast<unsigned char>(letter) < 0x80; };
-  return cache.variable != "MIOPEN_CUSTOM_CACHE_DIR" || std::ranges::all_of(cache.path, is_ascii);
+// From 0.30, Ollama leaves the GPU to a llama-server among its libraries.
+std::string program_that_computes(const Host& host, const Ggml& ggml) {
+  if (!lower(file_name(ggml.program)).starts_with("ollama")) return ggml.program;
+  for (const auto& folder : ggml.searched) {
+    if (std::string runner = path_in(folder, "llama-server.exe"); host.is_file(runner)) return runner;
+  }
+  return ggml.program;
 }
 
-std::string windows_program_of(const Software& software) {
-  if (software.stack.ggml) return software.stack.ggml->program;
+std::string windows_program_of(const Host& host, const Software& software) {
+  if (const auto& ggml = software.stack.ggml) return program_that_computes(host, *ggml);
   if (!software.torch) return {};
   return software.python->interpreter.empty() ? software.python->executable : software.python->interpreter;
 }
@@ -160,7 +175,9 @@ void complete_windows_software(const Host& host, const Process& process, const S
   WindowsSoftware& windows = software.windows.emplace();
   Stack& stack = software.stack;
   software.installs = find_windows_installs(host, process, software);
-  DllLoader loader(host, process.environment, windows_program_of(software));
+  if (software.has_rocm_torch()) append(software.torch->lost_files, lost_dlls(host, *software.torch));
+  windows.program = windows_program_of(host, software);
+  DllLoader loader(host, process.environment, windows.program);
   load_windows_application(host, software, loader);
   stack.libraries = loader.libraries();
   look_in_installs(host, software.installs, stack.libraries);
@@ -172,7 +189,7 @@ void complete_windows_software(const Host& host, const Process& process, const S
   if (stack.ggml)
     extensions = {{"programs", {stack.ggml->hip}, {scan_file(host, stack.ggml->hip, options)}, Role::required}};
   software.components = probe_components(host, software, extensions, options);
-  software.caches = probe_caches(host, process);
+  note_caches(host, process, software);
 
   windows.missing_imports = loader.missing_imports();
   windows.newest_build = loader.newest_build();
@@ -181,7 +198,6 @@ void complete_windows_software(const Host& host, const Process& process, const S
   }
   windows.hips = copies_of_hip(host, software);
   windows.longest_kernel_path = longest_kernel_path(host, software.components);
-  windows.cache_path_is_ascii = std::ranges::all_of(software.caches, is_ascii_cache);
 }
 
 }  // namespace rocmcheck

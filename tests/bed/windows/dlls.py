@@ -15,7 +15,8 @@ __declspec(dllimport) int hipMemcpy(void*, const void*, unsigned long long, int)
 int _fltused;
 static unsigned char left[1 << 18], right[1 << 18], product[1 << 18];
 static float get(const void* values, int i, int width) {
-  union { unsigned bits; float value; } one = {width == 4 ? ((unsigned*)values)[i] : (((unsigned short*)values)[i] << 13) + (112u << 23)};
+  union { unsigned bits; float value; } one;
+  one.bits = width == 4 ? ((unsigned*)values)[i] : (((unsigned short*)values)[i] << 13) + (112u << 23);
   return one.value;
 }
 static int gemm(int width, int m, int n, int k, const void* a, const void* b, void* c) {
@@ -23,12 +24,14 @@ static int gemm(int width, int m, int n, int k, const void* a, const void* b, vo
   for (int i = 0; i < m * n; ++i) {
     union { float value; unsigned bits; } sum = {0};
     for (int j = 0; j < DEPTH; ++j) sum.value += get(left, i % m + j * m, width) * get(right, j + i / m * k, width);
-    if (width == 4) ((unsigned*)product)[i] = sum.bits; else ((unsigned short*)product)[i] = (sum.bits - (112u << 23)) >> 13;
+    if (width == 4) ((unsigned*)product)[i] = sum.bits;
+    else ((unsigned short*)product)[i] = (sum.bits - (112u << 23)) >> 13;
   }
   return hipMemcpy(c, product, m * n * width, 1);
 }
-#define GEMM(name, width) __declspec(dllexport) int name(void* handle, int x, int y, int m, int n, int k, void* alpha, \\
-  void* a, int lda, void* b, int ldb, void* beta, void* c) { return gemm(width, m, n, k, a, b, c); }
+#define GEMM(name, width) __declspec(dllexport) int name(void* handle, int x, int y, int m, int n, int k, \\
+  void* alpha, void* a, int lda, void* b, int ldb, void* beta, void* c) { \\
+  return gemm(width, m, n, k, a, b, c); }
 GEMM(rocblas_sgemm, 4)
 GEMM(rocblas_hgemm, 2)
 __declspec(dllexport) int rocblas_create_handle(void** handle) { return 0; }

@@ -1,4 +1,4 @@
-"""A Windows machine under Wine. Its HIP and PyTorch are those of a simulated Linux machine, through a bridge and a relay."""
+"""A Windows machine under Wine. It borrows HIP and PyTorch from a simulated Linux machine, by a bridge and a relay."""
 
 import contextlib
 import os
