@@ -42,7 +42,7 @@ def until_sum_fails(machine: Machine) -> float:
 def levels(folder: Path) -> None:
     import_torch = median_of(lambda: seconds(NEW.python, "-c", "import torch"), 5)
     healthy = Machine(folder / "healthy", NEW).gpu("gfx1030").wheel("gfx1030")
-    ratio_row("Standard level", median_of(lambda: on_machine(healthy, BINARY), 3), "`import torch`", import_torch, "15")
+    ratio_row("Standard level", median_of(lambda: on_machine(healthy, BINARY), 3), "`import torch`", import_torch, "5")
     apu = (
         Machine(folder / "apu", NEW)
         .gpu("gfx90c")
@@ -59,8 +59,8 @@ def levels(folder: Path) -> None:
     )
     started = time.perf_counter()
     peak = peak_mib(BINARY, "--level", "full", env=healthy.full_environment)
-    ratio_row("Full level", time.perf_counter() - started, "`import torch`", import_torch, "120")
-    row("Full level, largest process", f"{peak:.0f} MiB", "", "", "4096 MiB")
+    ratio_row("Full level", time.perf_counter() - started, "`import torch`", import_torch, "60")
+    row("Full level, largest process", f"{peak:.0f} MiB", "", "", "3072 MiB")
 
 
 def passive_level(folder: Path) -> None:

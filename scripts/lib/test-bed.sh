@@ -88,7 +88,9 @@ prepare_test_bed() {
   if command -v micromamba >/dev/null; then
     create_conda_prefix rocm-conda hip-runtime-amd=6.3.3 rocr-runtime=6.3.3
     create_conda_prefix smi-conda rocm-smi=7.0.2
-    create_conda_prefix torch-conda pytorch-cpu=2.14.1
+    create_conda_prefix torch-conda pytorch-cpu=2.14.1 transformers=5.9 pillow
+    # No build of it is for this PyTorch, but its Python code is all that the tests use.
+    create_conda_prefix torchvision --no-deps "torchvision=0.28.0=cpu_py311*"
     create_conda_prefix installers python=3.12 uv=0.12 poetry=2.5 pixi=0.69 pipx=1.10
     create_conda_prefix ggml "ollama=0.24=cpu*" "llama.cpp=9222=cpu*"
     create_conda_prefix kubernetes kubernetes-server=1.34 etcd=3.4

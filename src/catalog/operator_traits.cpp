@@ -14,12 +14,14 @@ struct TraitsFile {
 }  // namespace
 
 bool has_trait(const OperatorName& name, Trait trait) {
-  return matches_any(config_file<TraitsFile>("operator-traits.toml").traits.at(name_of(trait)), name.without_prefix());
+  return matches_any(all_traits().at(name_of(trait)), name.without_prefix());
 }
 
 bool is_composite(const OperatorName& name, Phase phase) {
   if (has_trait(name, Trait::composite)) return true;
   return phase == Phase::backward && !has_trait(name, Trait::has_backward_kernel);
 }
+
+const std::map<std::string, Strings>& all_traits() { return config_file<TraitsFile>("operator-traits.toml").traits; }
 
 }  // namespace rocmcheck

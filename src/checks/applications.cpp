@@ -88,7 +88,7 @@ bool is_for_another_device(const Application& application) {
 void add_applications(const Record& record, const Selection& selection, Report& report) {
   const std::vector<Application>& all = record.inspection.applications;
   const bool has_main = !all.front().origin.name.empty();
-  if (has_main) {
+  if (has_main && !record.request.watches_program) {
     ApplicationEntry& row = report.applications.emplace_back(row_for(all.front()));
     row.is_main = true;
     state_verdict(report.findings, report.environment, row);

@@ -115,4 +115,8 @@ Outcome check_path_spaces(const Context& context);
 Outcome check_cache_path(const Context& context);
 Outcome check_hsa_variables(const Context& context);
 
+Outcome check_watched(const Context& context);
+Outcome check_program_operators(const Context& context);
+Outcome check_first_nan(const Context& context);
+
 }  // namespace rocmcheck

@@ -78,6 +78,7 @@ class Evaluator {
 
   Outcome outcome_of(const Check& check, const std::optional<CheckId>& cause) const {
     if (!context_.is_inspected) return skip("Not run: interrupted");
+    if (context_.request.watches_program && check.suite != Suite::program) return not_applicable();
     if (check.is_about_amd() && !context_.request.expects_amd_gpu()) return without_amd_hardware(check);
     if (!contains(check.platforms, context_.platform) || !concerns(check, context_)) return not_applicable();
     Outcome judged = check.judge(context_);

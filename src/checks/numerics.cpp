@@ -5,6 +5,7 @@
 #include "checks/advice.h"
 #include "checks/areas.h"
 #include "checks/faults.h"
+#include "checks/program.h"
 
 namespace rocmcheck {
 namespace {
@@ -112,9 +113,10 @@ Outcome unproven(const Context& context, const Results& results) {
   const Results operators = operators_among(results);
   if (const Graded* untested = first_with(operators, &Graded::grade, Grade::untested))
     return inconclusive(context, reason_for_skip(*untested)).evidence_first(untested->result->id.label);
-  if (results.empty() || first_with(results, &Graded::grade, Grade::untested) != nullptr)
+  if (operators.empty() || first_with(results, &Graded::grade, Grade::untested) != nullptr)
     return not_run(context, results);
-  return skip("No case could run here").evidence_lines(skip_reasons(operators));
+  return skip("No case could run here: {}", reason_for_skip(operators.front()).detail)
+      .evidence_lines(skip_reasons(operators));
 }
 
 // Attention and most backward passes are built from simpler operators, whose fault they only repeat.
@@ -245,6 +247,24 @@ Outcome check_workload(const Context& context, const CheckId& id) {
       first_where(results, [](const Graded& one) { return one.result->as<ModelResult>() != nullptr; });
   if (whole == nullptr) return not_run(context, results);
   return with_scores(context, judge_workload(context, id, results, *whole), *whole->result->as<ModelResult>());
+}
+
+Outcome check_program_operators(const Context& context) {
+  if (!context.run.watch) return not_applicable();
+  const Results operators = results_of(context, "program.operators"_check);
+  const Graded* mismatch = first_mismatch(operators);
+  if (mismatch == nullptr) return pass("{} match float64", count_of(operators.size(), "distinct call"));
+  Outcome found = judge_mismatch(context, *mismatch, operators, "");
+  Strings& evidence = found.finding.evidence;
+  if (const CallSite* site = first_with(context.run.watch->sites, &CallSite::label, mismatch->result->id.label))
+    evidence.insert(evidence.begin() + 1, site_line(*site));
+  if (mismatch->grade == Grade::suspect) {
+    found.advice = {
+        Manual{"This is above what rounding explains and below what is clearly wrong. Compare another build."}};
+  } else if (context.review->did_not_recur) {
+    found.fix({"With --save-tensors DIR, the search for a cure has the program's own values."});
+  }
+  return found;
 }
 
 }  // namespace rocmcheck

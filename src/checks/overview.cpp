@@ -56,6 +56,7 @@ Overview overview_of(const Record& record) {
   const Review review = review_runs(record.runs, tolerances);
   Overview overview{.versions = known_versions(setup),
                     .is_image = setup.platform == PlatformKind::image,
+                    .is_of_program = record.request.watches_program,
                     .tested_all_applications = record.request.all_apps && record.request.level > Level::passive,
                     .tested_under = review.judged->conditions.change};
   overview.tolerances = tolerances;

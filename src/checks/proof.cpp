@@ -19,8 +19,10 @@ Fault as_fault(const CaseResult& result) {
   if (const Mishap* mishap = result.mishap()) fault.mishap = *mishap;
   if (const auto* pass = result.as<OperatorResult>()) {
     fault.culprit = pass->operator_ == OperatorName::copy() ? "copy" : pass->operator_.without_prefix();
+    if (fault.culprit == "convolution_backward") fault.culprit = "convolution";
     fault.dtype = pass->dtype;
-    fault.is_composite = is_composite(pass->operator_, pass->phase);
+    // A watched call is the kernel itself.
+    fault.is_composite = result.id.check.area() != "program" && is_composite(pass->operator_, pass->phase);
   } else if (result.as<Start>() != nullptr) {
     fault.culprit = "start";
   } else if (result.id.check == "runtime.copies"_check || result.id.check == "runtime.peer_copies"_check) {

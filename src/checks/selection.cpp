@@ -36,6 +36,8 @@ bool is_of_application(const CheckId& id) {
 }
 
 bool concerns(const Check& check, const Setup& setup) {
+  if (setup.request.watches_program || check.suite == Suite::program)
+    return setup.request.watches_program && check.suite == Suite::program;
   const Origin& origin = setup.origin;
   const Stack& stack = setup.software.stack;
   const bool stands_for_nothing = origin.name.empty() && origin.is_one_of_several;

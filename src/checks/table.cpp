@@ -532,6 +532,12 @@ Check numerics(const std::string& group, const std::string& summary, Suite suite
   return check;
 }
 
+Check full_sweep(const std::string& group, const std::string& summary) {
+  Check check = numerics(group, summary);
+  check.level = Level::full;
+  return check;
+}
+
 Check workload(const std::string& name, const std::string& summary, Level level = Level::standard) {
   const CheckId id("workload." + name);
   Check check{.id = id,
@@ -565,6 +571,15 @@ std::vector<Check> device_checks() {
       workload("cifar", "The CIFAR CNN trains as on the CPU"),
       workload("resnet18", "ResNet-18 trains as on the CPU", Level::full),
       workload("decoder", "A Qwen2-shaped decoder gives the CPU's logits, in prefill and cached decoding", Level::full),
+      full_sweep("sequences", "LSTM, GRU and the CTC loss match float64"),
+      full_sweep("fft", "Fourier transforms match float64"),
+      full_sweep("linalg", "Solvers and decompositions match float64"),
+      numerics("fp8", "Products in the fp8 formats that the GPU has match float64", Suite::feature),
+      numerics("autocast", "Autocast with a gradient scaler skips an overflow, and takes the right step",
+               Suite::feature),
+      numerics("compile", "What torch.compile makes matches eager PyTorch", Suite::feature),
+      numerics("triton", "Triton kernels match eager PyTorch", Suite::feature),
+      numerics("graphs", "A captured graph, replayed on new inputs, matches eager PyTorch", Suite::feature),
       numerics("memory", "Device memory holds the patterns written to it", Suite::memory),
       numerics("allocator", "Live tensors survive heavy allocation around them", Suite::allocator),
       numerics("peer_copies", "Copies to each other GPU keep every bit", Suite::peer_copies),
@@ -576,6 +591,22 @@ std::vector<Check> device_checks() {
        .suite = Suite::throughput,
        .level = Level::full},
   };
+}
+
+std::vector<Check> program_checks() {
+  const auto row = [](const char* name, const char* summary, Outcome (*judge)(const Context&)) {
+    Check check{.id = CheckId(text("program.{}", name)),
+                .summary = summary,
+                .judge = judge,
+                .platforms = kMachines,
+                .suite = Suite::program,
+                .level = Level::standard};
+    if (judge != check_watched) check.after = {"program.watched"_check};
+    return check;
+  };
+  return {row("watched", "Under verify, the program ran operators on the device", check_watched),
+          row("operators", "Under verify, the program's operators match float64", check_program_operators),
+          row("nan", "Under verify, no call turns inputs without NaN into NaN", check_first_nan)};
 }
 
 // evaluate.cpp and requirements.cpp make their findings.
@@ -593,8 +624,8 @@ std::vector<Check> run_checks() {
 const std::vector<Check>& all_checks() {
   static const std::vector<Check> checks = [] {
     std::vector<Check> all;
-    for (const auto part :
-         {machine_checks, software_checks, windows_software_checks, runtime_checks, device_checks, run_checks})
+    for (const auto part : {machine_checks, software_checks, windows_software_checks, runtime_checks, device_checks,
+                            program_checks, run_checks})
       append(all, part());
     return all;
   }();

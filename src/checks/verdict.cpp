@@ -44,6 +44,7 @@ bool has_blocked_workload(const Context& context, const std::vector<Finding>& fi
 
 Verified how_far_proven(const Run& run, const Context& context, const Selection& selection,
                         const std::vector<Finding>& findings) {
+  if (context.request.watches_program) return Verified::no;
   if (context.computes_on_cpu() || context.request.level == Level::passive) return Verified::no;
   if (run.bare) return run.bare->ran_workloads ? Verified::workloads : Verified::kernel;
   const Tolerances& tolerances = context.request.tolerances;

@@ -98,6 +98,14 @@ int parse_and_run(const Subcommand& command, const Strings& arguments, const std
 
 }  // namespace
 
+Seconds duration_from(const std::string& given) {
+  const std::map<std::string, double> units = {{"", 1}, {"s", 1}, {"m", 60}, {"h", 3600}};
+  char* unit = nullptr;
+  const double number = std::strtod(given.c_str(), &unit);
+  if (!units.contains(unit) || !(number > 0) || number > 1e6) reject("\"{}\" is no time such as 90s, 10m or 2h", given);
+  return Seconds(number * units.at(unit));
+}
+
 void give_value(const Option& option, const std::string& value) {
   const std::string name = "--" + option.long_name();
   if (!option.choices.empty() && !contains(option.choices, value)) {
@@ -110,9 +118,9 @@ void give_value(const Option& option, const std::string& value) {
 }
 
 std::vector<Subcommand> all_commands() {
-  return {check_command(), fix_command(),     env_command(),     exec_command(),    kernels_command(),
-          image_command(), explain_command(), capture_command(), render_command(),  compare_command(),
-          fetch_command(), demo_command(),    health_command(),  generate_command()};
+  return {check_command(),   fix_command(),   verify_command(),  env_command(),     exec_command(),
+          kernels_command(), image_command(), explain_command(), capture_command(), render_command(),
+          compare_command(), fetch_command(), demo_command(),    health_command(),  generate_command()};
 }
 
 int run_command_line(Strings arguments) {

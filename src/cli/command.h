@@ -5,6 +5,7 @@
 
 #include "base/reflection.h"
 #include "base/result.h"
+#include "base/seconds.h"
 
 // The command line as data, from which the parser, the manual page and the completions are all made.
 namespace rocmcheck {
@@ -74,6 +75,9 @@ Number whole_number(const std::string& given, Number least) {
   return *number;
 }
 
+// From "90", "90s", "10m" or "1.5h". Throws BadInput.
+Seconds duration_from(const std::string& given);
+
 // Checks the value against the option's choices, and words errors as the option's. Throws BadInput.
 void give_value(const Option& option, const std::string& value);
 
@@ -81,6 +85,7 @@ Subcommand check_command();
 Subcommand fix_command();
 Subcommand env_command();
 Subcommand exec_command();
+Subcommand verify_command();
 Subcommand kernels_command();
 Subcommand image_command();
 Subcommand explain_command();

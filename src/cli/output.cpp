@@ -62,11 +62,15 @@ void deliver(const Report& report, const OutputSettings& settings, int verbosity
     if (!written) errors.push_back(written.error().message);
   }
   const Format& format = *first_with(formats(), &Format::name, settings.format);
-  const TerminalStyle style = style_for(stdout, verbosity);
-  if (format.render == nullptr && redaction == Redaction::on) {
-    print(render_terminal(for_standard_output(report), style));
+  std::FILE* stream = settings.is_for_standard_error ? stderr : stdout;
+  const TerminalStyle style = style_for(stream, verbosity);
+  const bool is_for_reader = format.render == nullptr && redaction == Redaction::on && terminal_width(stream);
+  const std::string rendered = is_for_reader ? render_terminal(with_secrets_masked(report), style)
+                                             : render_for_posting(report, format, style, redaction);
+  if (settings.is_for_standard_error) {
+    show(rendered);
   } else {
-    print(render_for_posting(report, format, style, redaction));
+    print(rendered);
   }
   if (!errors.empty()) reject("{}", join(errors, "; "));
 }

@@ -15,6 +15,7 @@ struct OutputSettings {
   std::string format = "terminal";
   Strings files;
   FailOn fail_on = FailOn::fail;
+  bool is_for_standard_error = false;  // Where standard output is a program's.
 };
 
 Options output_options(OutputSettings& settings);

@@ -250,10 +250,10 @@ class ChildRunner::OneRun {
     }
   }
 
-  bool lacks_hipblaslt(GpuIndex gpu) const {
+  bool lacks(GpuIndex gpu, const char* name) const {
     const auto target = view_.target_of(gpu);
-    const Component* component = first_with(setup_.components, &Component::name, "hipblaslt");
-    if (!target || component == nullptr) return target && is_never_built_for("hipblaslt", *target);
+    const Component* component = first_with(setup_.components, &Component::name, name);
+    if (!target || component == nullptr) return target && is_never_built_for(name, *target);
     return coverage_of(*component, loader_device(setup_, setup_.gpu(gpu), *target, launch_.environment)).state ==
            CoverageState::missing;
   }
@@ -297,13 +297,16 @@ class ChildRunner::OneRun {
   DevicePlan plan_for(const Device& device) const {
     DevicePlan plan{.gpu = device.gpu,
                     .jobs = jobs_on(device.gpu, device_cases_),
+                    .device_count = run_.devices.size(),
                     .cpu_half_only = setup_.is_cpu_half(),
                     .least_repeats = run_.conditions.least_repeats,
                     .falls_back_on_math = run_.conditions.falls_back_on_math};
     plan.explain = [this](Mishap& mishap) { reset_watch_.explain(mishap); };
     if (wants(Suite::peer_copies)) plan.peers = peers_of(device);
     if (device.gpu) plan.memory_bytes = setup_.gpu(*device.gpu).memory_bytes();
-    if (device.gpu && lacks_hipblaslt(*device.gpu)) plan.lacking = {"hipblaslt"};
+    for (const char* component : {"hipblaslt", "rocsolver"}) {
+      if (device.gpu && lacks(*device.gpu, component)) plan.lacking.emplace_back(component);
+    }
     return plan;
   }
 

@@ -11,8 +11,8 @@ ROCMCHECK_ENUM(Level, passive, runtime, standard, full)
 // on a torch device.
 ROCMCHECK_ENUM(Suite, none, hsa, smi, hip, hip_copies, hip_memory, probe_kernel, blas, hip_peer_copies, ggml,
                import_torch, import_companions, first_operator, sweep, model, memory, allocator, peer_copies,
-               throughput)
+               throughput, feature, program)
 
-constexpr bool runs_on_torch_device(Suite suite) { return suite >= Suite::first_operator; }
+constexpr bool runs_on_torch_device(Suite suite) { return suite >= Suite::first_operator && suite != Suite::program; }
 
 }  // namespace rocmcheck

@@ -231,6 +231,7 @@ struct OperatorEntry {
 struct Overview {
   std::vector<std::pair<std::string, std::string>> versions;  // System, kernel, driver, ROCm, PyTorch.
   bool is_image = false;
+  bool is_of_program = false;
   bool tested_all_applications = false;
   EnvironmentChange tested_under;
   std::map<std::string, double> tolerances;  // The factors that are not 1.

@@ -29,10 +29,11 @@ struct Request {
   Tolerances tolerances;
   std::string app;
   bool all_apps = false;
+  bool watches_program = false;  // Then only the checks of that program apply.
 
   bool expects_amd_gpu() const { return !cpu_only && !torch_device; }
   ROCMCHECK_FIELDS(level, python, libtorch, gpus, torch_device, cpu_only, override_, data, seed, epochs, timeout,
-                   retry_hangs, tolerances, app, all_apps)
+                   retry_hangs, tolerances, app, all_apps, watches_program)
 };
 
 // Which checks count: globs over their ids, and the policy.

@@ -5,6 +5,7 @@
 #include "model/log_line.h"
 #include "model/results.h"
 #include "model/torch_device.h"
+#include "model/watch.h"
 
 // Everything that was measured under one set of conditions.
 namespace rocmcheck {
@@ -77,13 +78,14 @@ struct Run {
   std::vector<Import> imports;
   std::vector<Clues> clues;
   std::vector<LogLine> kernel_log;  // What appeared while it ran.
+  std::optional<Watch> watch;       // If it was the user's own program.
 
   TorchDevice device_of(std::optional<GpuIndex> gpu) const {
     const Device* device = first_with(devices, &Device::gpu, gpu);
     return device == nullptr ? TorchDevice{} : device->name;
   }
   ROCMCHECK_FIELDS(purpose, conditions, asked, complete, hsa, smi, hip, torch, torch_targets, devices, results, bare,
-                   imports, clues, kernel_log)
+                   imports, clues, kernel_log, watch)
 };
 
 }  // namespace rocmcheck

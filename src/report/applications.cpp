@@ -14,7 +14,7 @@ bool has_other_applications(const Report& report) {
 
 std::string other_application(const Report& report, const Finding& finding) {
   const ApplicationEntry* main = main_application(report);
-  if (main != nullptr && finding.application == main->name) return {};
+  if (report.overview.is_of_program || (main != nullptr && finding.application == main->name)) return {};
   return finding.application.value_or("");
 }
 

@@ -66,6 +66,12 @@ std::optional<std::string> headline_of_applications(const Report& report) {
               computed == 0 ? "none" : std::to_string(computed));
 }
 
+size_t models_in(const Report& report) {
+  Strings names;
+  for (const WorkloadEntry& workload : report.workloads) add_once(names, workload.name);
+  return names.size();
+}
+
 std::string ran_line(const Report& report) {
   Strings names;
   Strings devices;
@@ -109,6 +115,7 @@ std::string list_ids(const std::vector<CheckId>& ids) {
 std::string headline(const Report& report) {
   if (!report.run.complete) return "The run was interrupted, so this report is incomplete.";
   if (report.verdict == Status::fail) return failure_headline(report);
+  if (report.overview.is_of_program && report.verdict == Status::error) return "Nothing of the program was verified.";
   if (report.verdict == Status::error)
     return text("{} could not decide.", count_of(count_problems(report, Status::error), "check"));
   const bool has_waived =
@@ -118,10 +125,12 @@ std::string headline(const Report& report) {
       text("{}{}", warnings > 0 ? text(" See the {}.", warnings > 1 ? count_of(warnings, "warning") : "warning") : "",
            has_waived ? " Some findings are waived." : "");
   if (report.overview.is_image) return "The files of this image show no fault. Nothing in it was run." + rest;
+  if (report.overview.is_of_program) return "The calls of this program that were judged match the CPU." + rest;
   if (const auto said = headline_of_applications(report)) return *said + rest;
   if (report.environment.verified == Verified::workloads) {
     if (was_narrowed(report)) return "The selected checks pass on the GPU; the others were left out." + rest;
-    return "PyTorch computes correctly on the GPU." + rest;
+    return text("PyTorch computes correctly on the GPU, in {} of operators and {}.{}",
+                count_of(report.overview.operators.size(), "test"), count_of(models_in(report), "model"), rest);
   }
   const bool some_passed = std::ranges::any_of(report.workloads, [&](const WorkloadEntry& workload) {
     return workload.on_gpu && !workload.device.is_cpu() && status_of_workload(report, workload) == Status::pass;
@@ -139,6 +148,14 @@ Strings scope_lines(const Report& report) {
              finding.id);
   }
   Strings said = {ran_line(report)};
+  if (const Finding* watched = first_with(report.findings, &Finding::id, "program.watched"_check)) {
+    said.clear();
+    if (watched->status == Status::pass) said = {watched->title + "."};
+    for (const auto& line : said.empty() ? Strings{} : watched->evidence) said.push_back(line + ".");
+  }
+  if (report.verdict < Status::error && report.environment.verified == Verified::workloads)
+    said.emplace_back(
+        "Your program has other shapes. To hold it against the CPU too: rocmcheck verify -- python train.py");
   if (const Finding* listed = first_with(report.findings, &Finding::id, "image.targets"_check);
       listed != nullptr && listed->status == Status::pass) {
     said.push_back(text("{}. {}", listed->title,

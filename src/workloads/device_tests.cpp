@@ -2,6 +2,7 @@
 
 #include "catalog/error_bands.h"
 #include "os/interrupts.h"
+#include "workloads/features/features.h"
 #include "workloads/memory_tests.h"
 #include "workloads/models/functional.h"
 #include "workloads/operators/comparison.h"
@@ -13,6 +14,7 @@ namespace {
 
 constexpr uint64_t kStandardBudget = 256 << 20;
 constexpr uint64_t kLargestMemoryTest = 2ULL << 30U;
+constexpr size_t kLargeCase = 4 << 20;
 constexpr int kMostLostChildren = 12;
 
 using Passes = std::vector<OperatorResult>;
@@ -140,7 +142,11 @@ class DeviceTests {
   void test_shrinking(SweepCase sweep_case) {
     constexpr int kMostHalvings = 3;
     CaseId id = case_id(sweep_case.label());
-    Passes passes = replay_within_budget(reference_.expectation(sweep_case).get());
+    const auto whole = reference_.expectation(sweep_case);
+    Passes passes = replay_within_budget(whole.get());
+    // What went wrong is kept for the search for a cure.
+    if (whole.get().device_bytes() > kLargeCase && passes.back().symptom == Symptom::none)
+      reference_.done_with(sweep_case, plan_.device_count);
     if (plan_.falls_back_on_math && !sweep_case.backend.empty() && ended_in(MishapKind::unavailable, passes)) {
       sweep_case.backend = "math";
       passes = replay_within_budget(reference_.expectation(sweep_case).get());
@@ -200,12 +206,34 @@ class DeviceTests {
     if (begins(label)) record(case_id(label), {test()});
   }
 
+  // PyTorch would crash on it, so it is not even tried.
+  bool skips_for_lack_of(const std::string& component, const std::string& label, OperatorResult blank) {
+    if (!contains(plan_.lacking, component)) return false;
+    blank.mishap = Mishap{MishapKind::unavailable, blank.operator_.str(), component + " has no kernels for this GPU"};
+    record(case_id(label), {std::move(blank)});
+    return true;
+  }
+
+  void test_sweep() {
+    for (const SweepCase& one : sweep_cases(job_.check.name(), request_.level)) {
+      if (begins(one.label()) && !skips_for_lack_of(one.needs, one.label(), one.blank_result())) test_shrinking(one);
+    }
+  }
+
+  // An error that leaves the device working, such as a missing compiler, is a reason to skip.
+  void test_features() {
+    for (const FeatureCase& one : features_of(job_.check.name())) {
+      if (begins(one.label) && !skips_for_lack_of(one.needs, one.label, one.blank_result()))
+        record(case_id(one.label), {test_feature(device_, one, request_)}, true);
+    }
+  }
+
   void run_job() {
     const uint64_t seed = request_.seed;
     if (job_.suite == Suite::sweep) {
-      for (const SweepCase& sweep_case : sweep_cases(job_.check.name(), request_.level)) {
-        if (!contains(plan_.lacking, sweep_case.needs) && begins(sweep_case.label())) test_shrinking(sweep_case);
-      }
+      test_sweep();
+    } else if (job_.suite == Suite::feature) {
+      test_features();
     } else if (job_.suite == Suite::model) {
       test_model(model_named(job_.check.name()));
     } else if (job_.suite == Suite::memory) {

@@ -21,6 +21,7 @@ struct DevicePlan {
   std::optional<GpuIndex> gpu;
   std::vector<DeviceJob> jobs;
   std::vector<TorchDevice> peers;        // The other devices under test.
+  size_t device_count = 1;               // That run these jobs, this one among them.
   std::optional<uint64_t> memory_bytes;  // For when PyTorch cannot say how much is free.
   bool cpu_half_only = false;            // The device is the CPU: its operators are replayed and nothing more.
   Strings lacking;                       // The components that have no kernels for it.

@@ -69,6 +69,11 @@ Promised<Expectation> Reference::expectation(const SweepCase& sweep_case) {
                [this, sweep_case] { return work_out(cpu_, sweep_case.draw(request_.seed), request_); });
 }
 
+void Reference::done_with(const SweepCase& sweep_case, size_t devices) {
+  const std::scoped_lock lock(mutex_);
+  if (++uses_[sweep_case.label()] % devices == 0) expectations_.erase(sweep_case.label());
+}
+
 Promised<ModelRun> Reference::run(const Model& model) {
   return order(runs_, model.name, [this, model] {
     ModelSettings on_cpu = settings();

@@ -33,6 +33,8 @@ class Reference {
   void prepare_model(const Model& model);
 
   Promised<Expectation> expectation(const SweepCase& sweep_case);
+  // Once that many devices have said so, its expectation is freed. A later run has it worked out again.
+  void done_with(const SweepCase& sweep_case, size_t devices);
   Promised<ModelRun> run(const Model& model);
   Promised<std::vector<Expectation>> trace(const Model& model);
   // 0 if it cannot be measured.
@@ -51,6 +53,7 @@ class Reference {
   std::deque<std::function<void()>> queue_;
   bool closing_ = false;
   std::map<std::string, Promised<Expectation>> expectations_;
+  std::map<std::string, size_t> uses_;
   std::map<std::string, Promised<ModelRun>> runs_;
   std::map<std::string, Promised<std::vector<Expectation>>> traces_;
   std::map<std::string, Promised<double>> speeds_;

@@ -20,22 +20,6 @@
 namespace rocmcheck {
 namespace {
 
-std::optional<std::string> find_program(const std::string& name, const Environment& environment) {
-  for (const auto& folder : tokens(value_of(environment, "PATH").value_or("/bin:/usr/bin"), ":")) {
-    if (access(path_in(folder, name).c_str(), X_OK) == 0) return path_in(folder, name);
-  }
-  return std::nullopt;
-}
-
-// It stays in this process group, where it can ask for a password on the terminal.
-Result<int> spawn_from_path(Command command, const Wiring& wiring) {
-  std::string& name = command.arguments.front();
-  const auto program = find_program(name, command.environment);
-  if (!program) return system_failure("cannot run " + name, ENOENT);
-  name = *program;
-  return spawn(command, wiring);
-}
-
 // Lets it clean up and go. SIGKILL is for one that is stuck in the network.
 void see_off(int pid) {
   constexpr Seconds kPatience(2);

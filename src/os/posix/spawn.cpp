@@ -9,6 +9,7 @@
 #include <array>
 #include <csignal>
 
+#include "base/paths.h"
 #include "os/posix/c_strings.h"
 
 namespace rocmcheck {
@@ -93,6 +94,22 @@ Ends socket_ends(int type) {
   std::array<int, 2> numbers{};
   if (socketpair(AF_UNIX, type | SOCK_CLOEXEC, 0, numbers.data()) != 0) return {};
   return moved_up(numbers);
+}
+
+std::optional<std::string> find_program(const std::string& name, const Environment& environment) {
+  if (has_text(name, "/")) return name;
+  for (const auto& folder : tokens(value_of(environment, "PATH").value_or("/bin:/usr/bin"), ":")) {
+    if (access(path_in(folder, name).c_str(), X_OK) == 0) return path_in(folder, name);
+  }
+  return std::nullopt;
+}
+
+Result<int> spawn_from_path(Command command, const Wiring& wiring) {
+  std::string& name = command.arguments.front();
+  const auto program = find_program(name, command.environment);
+  if (!program) return system_failure("cannot run " + name, ENOENT);
+  name = *program;
+  return spawn(command, wiring);
 }
 
 }  // namespace rocmcheck

@@ -28,4 +28,8 @@ struct Wiring {
 // Gives the process id, once the program runs.
 Result<int> spawn(const Command& command, const Wiring& wiring);
 
+std::optional<std::string> find_program(const std::string& name, const Environment& environment);
+// It stays in this process group, where it can ask for a password on the terminal.
+Result<int> spawn_from_path(Command command, const Wiring& wiring);
+
 }  // namespace rocmcheck

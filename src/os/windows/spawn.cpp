@@ -172,6 +172,8 @@ std::optional<std::string> find_program(const std::string& name, const Environme
 Result<Spawned> spawn_from_path(Command command, const Wiring& wiring) {
   std::string& name = command.arguments.front();
   const auto program = find_program(name, command.environment);
+  if (!program && file_info(name).value_or(FileInfo{}).type == FileType::regular && has_text(file_name(name), "."))
+    return failure("cannot run {}: it is no program or batch file. Put python or powershell -File before it", name);
   if (!program) return system_failure("cannot run " + name, ENOENT);
   name = *program;
   return spawn(command, wiring);

@@ -23,10 +23,11 @@ struct Call {
   std::string name;  // With its overload, as in "add.Tensor".
   Values arguments;
   std::string attention_backend;
+  std::vector<size_t> updated;  // Which of its tensors it changes without returning them. They count as results too.
 
   std::string base_name() const { return name.substr(0, name.find('.')); }
   OperatorName aten_name() const { return OperatorName("aten::" + base_name()); }
-  bool is_in_place() const { return base_name().ends_with('_'); }
+  bool is_in_place() const { return base_name().ends_with('_') || !updated.empty(); }
 };
 
 // As the executors read them and configs/operators/ writes them: JSON joined by commas, with "$" for each tensor.

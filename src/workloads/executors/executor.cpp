@@ -5,6 +5,7 @@
 #include "base/lists.h"
 #include "base/paths.h"
 #include "catalog/operator_traits.h"
+#include "model/software.h"
 #include "os/interrupts.h"
 #include "workloads/executors/reply.h"
 
@@ -22,9 +23,10 @@ MishapKind kind_of_error(const std::string& message) {
                   said)) {
     return MishapKind::out_of_memory;
   }
-  const bool is_unavailable = matches_any({"*not implemented for '*", "*no available kernel*", "*no viable backend*",
-                                           "*no such operator*", "*is not supported on this device*"},
-                                          said);
+  const bool is_unavailable =
+      matches_any({"*not implemented for '*", "*no available kernel*", "*no viable backend*", "*no such operator*",
+                   "*could not run 'aten::*", "*is not supported on this device*"},
+                  said);
   return is_unavailable ? MishapKind::unavailable : MishapKind::error;
 }
 
@@ -41,7 +43,7 @@ std::string compiled_signature(const Call& call, const Tensors& inputs, const En
   const bool may_multiply =
       has_trait(call.aten_name(), Trait::product) || has_trait(call.aten_name(), Trait::composite);
   const bool is_tuned = may_multiply && tunes_products(environment);
-  if (call.name != "convolution" && call.name != "batch_norm" && !is_tuned) return {};
+  if (!has_trait(call.aten_name(), Trait::builds_kernels) && !is_tuned) return {};
   const auto describe = [](const Tensor& input) { return name_of(input->dtype) + join(input->sizes); };
   return call.name + spell_values(call.arguments) + join(mapped(inputs, describe));
 }
@@ -61,7 +63,9 @@ bool tunes_products(const Environment& environment) {
 
 Command python_executor(const std::string& python, Command launch, bool prefers_rocblas) {
   const std::string script(embedded_file("src/workloads/executors/executor.py"));
-  return executor_command({python, "-c", script, prefers_rocblas ? "rocblas" : "default"}, std::move(launch));
+  Strings arguments = python_command(python);
+  append(arguments, {"-c", script, prefers_rocblas ? "rocblas" : "default"});
+  return executor_command(std::move(arguments), std::move(launch));
 }
 
 Command libtorch_executor(const std::string& program, Command launch) {
@@ -197,13 +201,18 @@ Tensors Executor::call(const Call& call, const Tensors& inputs) {
   if (!has_text(compiling_graph_, signature) && std::ranges::any_of(inputs, &RemoteTensor::requires_grad))
     compiling_graph_ += signature;
   const std::string fields =
-      text(R"("do": "call", "name": "{}", "arguments": [{}], "tensors": [{}], "attention": "{}")", call.name,
-           spell_values(call.arguments), ids_of(inputs), call.attention_backend);
+      text(R"("do": "call", "name": "{}", "arguments": [{}], "tensors": [{}], "attention": "{}", "updated": [{}])",
+           call.name, spell_values(call.arguments), ids_of(inputs), call.attention_backend, join(call.updated));
   const bool compiles = !signature.empty() && compiled_.insert(signature).second;
   const std::string step = call.aten_name().str();
   Tensors results = at_least_one(adopt(ask(step, fields, {}, compiles)), step);
   if (observer_ != nullptr) observer_->after_call(results);
   return results;
+}
+
+Tensors Executor::run_script(std::string_view source, const std::string& expression, const std::string& step) {
+  const std::string fields = text(R"("do": "script", "expression": {})", dump_json(expression));
+  return at_least_one(adopt(ask(step, fields, source, true)), step);
 }
 
 Tensor Executor::leaf(const Tensor& tensor) {

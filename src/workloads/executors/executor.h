@@ -95,6 +95,8 @@ class Executor {
   void soil(const std::vector<size_t>& byte_counts);
   HostTensor get(const Tensor& tensor);
   Tensors call(const Call& call, const Tensors& inputs);
+  // Evaluates `expression` in that Python source. It may take as long as compiling does.
+  Tensors run_script(std::string_view source, const std::string& expression, const std::string& step);
   // The same memory, as the start of a graph.
   Tensor leaf(const Tensor& tensor);
   // `upstream` is null for a loss. The gradient of an unused input is null.

@@ -10,9 +10,11 @@ import faulthandler
 import importlib
 import io
 import json
+import linecache
 import os
 import struct
 import traceback
+import types
 from typing import Any, Dict, Iterator, List
 
 Message = Dict[str, Any]
@@ -102,7 +104,7 @@ class Executor:
     def call(self, request: Message) -> Message:
         name, _, overload = request["name"].partition(".")
         operator = getattr(getattr(self.torch.ops.aten, name, None), overload or "default", None)
-        if operator is None:
+        if operator is None or len(request["arguments"]) > len(operator._schema.arguments):
             return {"error": f"no such operator in this PyTorch: aten::{request['name']}"}
         inputs = iter(self.named(request["tensors"]))
         given = list(zip(operator._schema.arguments, (self.value(item, inputs) for item in request["arguments"])))
@@ -111,7 +113,19 @@ class Executor:
                 *(value for parameter, value in given if not parameter.kwarg_only),
                 **{parameter.name: value for parameter, value in given if parameter.kwarg_only},
             )
-        return self.keep(request, list(results) if isinstance(results, (tuple, list)) else [results])
+        returned = list(results) if isinstance(results, (tuple, list)) else [results][: len(operator._schema.returns)]
+        return self.keep(request, returned + self.named([request["tensors"][place] for place in request["updated"]]))
+
+    def script(self, request: Message) -> Message:
+        # Triton and torch.compile look up the source and the module of what they compile.
+        name, source = "rocmcheck_script", self.payload_in.decode()
+        linecache.cache[name + ".py"] = (len(source), None, source.splitlines(True), name + ".py")
+        module = sys.modules[name] = types.ModuleType(name)
+        exec(compile(source, name + ".py", "exec"), vars(module))
+        try:
+            return self.keep(request, eval(request["expression"], vars(module)))
+        except module.CannotRun as reason:
+            return {"error": str(reason)}
 
     def leaf(self, request: Message) -> Message:
         return self.keep(request, [self.tensors[request["id"]].detach().requires_grad_()])

@@ -80,6 +80,7 @@ class Executor {
     if (action == "soil") return soil(request);
     if (action == "get") return get(request, payload);
     if (action == "call") return keep(request, call(request));
+    if (action == "script") return {{"error", "It takes Python, and this is LibTorch"}};
     if (action == "leaf") return keep(request, {tensors_.at(request["id"]).detach().requires_grad_()});
     if (action == "grad") {
       return keep(request, torch::autograd::grad({tensors_.at(request["id"])}, named(request["tensors"]),
@@ -130,7 +131,8 @@ class Executor {
     const size_t dot = name.find('.');
     const auto handle = c10::Dispatcher::singleton().findSchema(
         {"aten::" + name.substr(0, dot), dot == std::string::npos ? "" : name.substr(dot + 1)});
-    TORCH_CHECK(handle.has_value(), "no such operator in this PyTorch: aten::", name);
+    TORCH_CHECK(handle && request["arguments"].size() <= handle->schema().arguments().size(),
+                "no such operator in this PyTorch: aten::", name);
     auto inputs = named(request["tensors"]);
     torch::jit::Stack stack;
     for (const c10::Argument& parameter : handle->schema().arguments()) {
@@ -143,6 +145,7 @@ class Executor {
     std::vector<at::Tensor> results;
     results.reserve(stack.size());
     for (const c10::IValue& result : stack) results.push_back(result.toTensor());
+    for (const size_t place : request["updated"]) results.push_back(tensors_.at(request["tensors"].at(place)));
     return results;
   }
 

@@ -9,6 +9,8 @@
 namespace rocmcheck {
 namespace {
 
+constexpr size_t kLargeResult = 1 << 18;
+
 Tensor widened(const Tensor& tensor) { return is_floating(tensor->dtype) ? to(tensor, DType::float64) : tensor; }
 
 Tensor absolute(const Tensor& tensor) {
@@ -48,8 +50,14 @@ class Bounds {
           .largest = largest > 0 ? largest : 1,
           .scale = index < uncancelled.size() ? uncancelled[index].largest_magnitude()
                                               : scale_of_inputs(*operation_, values)};
-      expected.push_back(
-          {std::move(values), conditioning.largest, {tolerance_of(operation_->call, conditioning), factor_}});
+      const size_t device_bytes = values.count() * element_size(conditioning.dtype);
+      // All expectations are kept for the whole run, and float32 is still far finer than these bounds.
+      if (values.dtype == DType::float64 && conditioning.dtype < DType::float64 && values.count() > kLargeResult)
+        values = values.as(DType::float32);
+      expected.push_back({std::move(values),
+                          conditioning.largest,
+                          {tolerance_of(operation_->call, conditioning), factor_},
+                          device_bytes});
     }
     return expected;
   }
@@ -67,12 +75,7 @@ class Bounds {
 }  // namespace
 
 ResultBytes Expectation::result_bytes() const {
-  // The reference is float64 where the device's result has the dtype of its inputs.
-  const auto on_device = [&](const Expected& result) {
-    const bool was_widened = result.values.dtype == DType::float64 && is_floating(operation.dtype());
-    return result.values.count() * element_size(was_widened ? operation.dtype() : result.values.dtype);
-  };
-  return {mapped(forward, on_device), mapped(backward, on_device)};
+  return {mapped(forward, &Expected::device_bytes), mapped(backward, &Expected::device_bytes)};
 }
 
 size_t Expectation::device_bytes() const {
@@ -87,7 +90,7 @@ Expectation work_out(Executor& cpu, OperatorCase operation, const Request& reque
   if (operation.draws_from) return {std::move(operation)};
   if (operation.call.name == kRoundTrip) {
     const HostTensor& sent = operation.inputs.front().values;
-    Expected same{sent, std::max(sent.largest_magnitude(), 1.0)};
+    Expected same{sent, std::max(sent.largest_magnitude(), 1.0), {}, sent.bytes.size()};
     return {std::move(operation), {std::move(same)}};
   }
   const std::string backend = std::exchange(operation.call.attention_backend, {});

@@ -17,6 +17,7 @@ struct Expected {
   HostTensor values;
   double largest = 1;  // What errors are a share of.
   Bound bound;
+  size_t device_bytes = 0;
 };
 
 // A case with its exact results.

@@ -1,5 +1,6 @@
 #include "workloads/operators/generators.h"
 
+#include <cmath>
 #include <numeric>
 
 #include "base/lists.h"
@@ -31,11 +32,29 @@ Input draw(const InputSpec& spec, DType dtype, Random& random) {
         "(torch.rand(shape) < 0.5) | (torch.arange(shape[-1]) == 0)");
   }
   if (name == "padding") {
+    // Each batch entry is that much shorter than the last, as the sentences of a batch differ.
+    const size_t per_entry = element_count(spec.sizes) / static_cast<size_t>(spec.sizes.front());
     return make(
-        dtype, [&](size_t i) { return i % columns + spec.limit < columns ? 0 : -65280; },
-        text("torch.zeros(shape) - 65280 * (torch.arange(shape[-1]) >= shape[-1] - {})", spec.limit));
+        dtype, [&](size_t i) { return (i % columns) + (spec.limit * (i / per_entry)) < columns ? 0 : -65280; },
+        text("torch.zeros(shape) - 65280 * (torch.arange(shape[-1]) >= shape[-1] - {} * "
+             "torch.arange(shape[0]).view(-1, 1, 1, 1))",
+             spec.limit));
+  }
+  if (name == "definite") {
+    const auto value_at = [&](size_t i) {
+      const double apart = std::abs(static_cast<double>(i / columns % columns) - static_cast<double>(i % columns));
+      return apart == 0 ? 3 : 1 / (1 + apart);
+    };
+    return make(dtype, value_at,
+                "1 / (1 + (torch.arange(shape[-1]) - torch.arange(shape[-1])[:, None]).abs().expand(shape)) + 2 * "
+                "torch.eye(shape[-1])");
   }
   reject("there is no generator named {}", name);
+}
+
+void multiply(Input& input, double factor) {
+  for (size_t i = 0, count = input.values.count(); i < count; ++i) input.values.set(i, factor * input.values.at(i));
+  input.recipe = text("({}) * {}", input.recipe, factor);
 }
 
 Sizes layout(const std::string& modifier, const Sizes& sizes) {
@@ -63,7 +82,11 @@ Input generate_input(const InputSpec& spec, DType dtype, Random& random) {
   for (const auto& modifier : spec.modifiers) {
     if (const auto fixed = parse_enum<DType>(modifier)) {
       input.values = input.values.as(*fixed);
-    } else if (modifier == "constant") {
+    } else if (modifier == "large") {
+      multiply(input, 32);
+    } else if (modifier == "small") {
+      multiply(input, 1.0 / 32);
+    } else if (modifier == "constant" || modifier == "updated") {
       input.differentiated = false;
     } else {
       input.values.strides = layout(modifier, spec.sizes);

@@ -85,8 +85,10 @@ std::string call_lines(const Call& call) {
          text(
              "    operator = torch.ops.aten.{}{}\n"
              "    results = operator(**{{p.name: value for p, value in zip(operator._schema.arguments, {})}})\n"
-             "    results = results if isinstance(results, tuple) else (results,)\n",
-             call.name, has_text(call.name, ".") ? "" : ".default", arguments);
+             "    results = results if isinstance(results, tuple) else (results,)\n"
+             "    results = [one for one in (*results, {}) if one is not None]\n",
+             call.name, has_text(call.name, ".") ? "" : ".default", arguments,
+             join(mapped(call.updated, [](size_t place) { return text("x{}", place); })));
 }
 
 std::string return_line(const OperatorCase& operation, Phase phase) {

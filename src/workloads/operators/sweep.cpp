@@ -52,6 +52,10 @@ std::string SweepCase::label() const {
   return text("{} in {}{}", call, name_of(dtype), backend.empty() ? "" : text(", {} back end", backend));
 }
 
+OperatorResult SweepCase::blank_result() const {
+  return {.operator_ = Call{call.substr(0, call.find('('))}.aten_name(), .dtype = dtype};
+}
+
 SweepCase SweepCase::shrunk() const {
   int64_t largest = 1;
   for (std::sregex_iterator match(call.begin(), call.end(), tensor_syntax()), end; match != end; ++match) {
@@ -79,6 +83,7 @@ OperatorCase SweepCase::draw(uint64_t seed) const {
                          tokens(match->str(4), ".")};
     Input& input = operation.inputs.emplace_back(generate_input(spec, dtype, random));
     input.differentiated = input.differentiated && backward;
+    if (contains(spec.modifiers, "updated")) operation.call.updated.push_back(operation.inputs.size() - 1);
   }
   if (operation.inputs.empty()) reject("{}: it has no tensor", call);
   operation.repeats = repeats_for(operation);

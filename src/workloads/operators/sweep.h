@@ -17,6 +17,7 @@ struct SweepCase {
   std::string needs;  // A component without whose kernels PyTorch crashes on it.
 
   std::string label() const;
+  OperatorResult blank_result() const;
   // With its largest dimension halved.
   SweepCase shrunk() const;
   // Throws BadInput for a call that cannot be read.

@@ -16,9 +16,10 @@ double unit_roundoff(DType dtype) {
 
 double rounding_floor(const Call& call, const Conditioning& result) {
   const std::string name = call.base_name();
-  if (result.dtype == DType::float64) return 1e-12;
+  const double amplified = has_trait(call.aten_name(), Trait::amplifies) ? 10 : 1;
+  if (result.dtype == DType::float64) return amplified * 1e-12;
   // Winograd's transforms amplify rounding errors.
-  if (result.dtype == DType::float32) return name == "convolution" ? 2e-5 : 1e-5;
+  if (result.dtype == DType::float32) return name == "convolution" ? 2e-5 : amplified * 1e-5;
   // MIOpen sums a weight's gradient in parts, or through Winograd's transforms, and rounds to bfloat16 in between.
   if (result.dtype == DType::bfloat16 && name == "convolution" && result.is_weight_gradient)
     return 24 * unit_roundoff(result.dtype);

@@ -3,6 +3,9 @@
 #include <ATen/ops/_reshape_alias_native.h>
 #include <ATen/ops/as_strided_native.h>
 #include <ATen/ops/from_blob.h>
+#include <ATen/ops/unfold_native.h>
+#include <ATen/ops/view_as_complex_native.h>
+#include <ATen/ops/view_as_real_native.h>
 #include <ATen/ops/view_native.h>
 #include <c10/core/impl/DeviceGuardImplInterface.h>
 #include <c10/core/impl/alloc_cpu.h>
@@ -208,8 +211,9 @@ std::string target_of(int device) { return split(devices().at(static_cast<size_t
 
 at::Tensor on_host(const at::Tensor& tensor) {
   if (tensor.is_cpu()) return tensor;
-  return at::from_blob(tensor.data_ptr(), tensor.sizes(), tensor.strides(),
-                       at::TensorOptions().dtype(tensor.scalar_type()));
+  return at::from_blob(
+      tensor.data_ptr(), tensor.sizes(), tensor.strides(), [kept = tensor.storage()](void* /*data*/) {},
+      at::TensorOptions().dtype(tensor.scalar_type()));
 }
 
 at::Tensor to_device(const at::Tensor& values, c10::Device device, at::ScalarType dtype) {
@@ -237,6 +241,9 @@ TORCH_LIBRARY_IMPL(aten, CUDA, library) {
   library.impl("as_strided", &standin::as_strided);
   library.impl("view", &standin::view);
   library.impl("_reshape_alias", &standin::reshape_alias);
+  library.impl("unfold", &at::native::unfold);
+  library.impl("view_as_real", &at::native::view_as_real);
+  library.impl("view_as_complex", &at::native::view_as_complex);
 }
 
 // For torch.cuda, which torch_init.py answers from these.
@@ -244,3 +251,6 @@ extern "C" size_t standin_device_count() { return standin::devices().size(); }
 extern "C" const char* standin_target(size_t device) { return standin::devices()[device].c_str(); }
 extern "C" size_t standin_total_memory() { return standin::capacity(); }
 extern "C" size_t standin_free_memory() { return standin::capacity() - standin::memory().used; }
+extern "C" int standin_current_device() { return standin::Guard().getDevice().index(); }
+extern "C" void standin_set_device(int device) { standin::current_device = static_cast<c10::DeviceIndex>(device); }
+extern "C" bool standin_has_fault(const char* kind) { return standin::has_fault(kind); }

@@ -4,12 +4,16 @@
 //             tail (the last rows stay zero), same (every call gives the first result), error, deferred (an error
 //             that shows at the next download, and stays), atomics, crash, hang, slow, exhausted (out of memory),
 //             starved (the same, in MIOpen's words), killed (by SIGKILL, as when the host runs out of memory)
+//             first_mask (fused attention takes the first batch entry's mask for all), idle (a graph's replay),
+//             noted (nothing goes wrong, but the rest of its spelling is added to the file STANDIN_NOTES)
 // Conditions  dtype=Half, strided, every=N (calls), above=N (elements), device=N, target=gfx1102, backend=flash,
 //             unless=NAME=value, while=NAME=value
 #include <unistd.h>
 
 #include <csignal>
 #include <cstring>
+#include <fstream>
+#include <utility>
 
 #include "standin.h"
 
@@ -21,6 +25,7 @@ struct Fault {
   std::string work;
   std::vector<std::string> conditions;
   int calls = 0;
+  bool was_noted = false;
 };
 
 std::vector<Fault>& faults() {
@@ -56,6 +61,13 @@ bool holds(const std::string& condition, Fault& fault, const Work& work) {
   if (name == "backend") return work.backend == value;
   TORCH_CHECK(name == "unless" || name == "while", "unknown condition ", name);
   return is_set(value) == (name == "while");
+}
+
+void note_once(Fault& fault) {
+  if (std::exchange(fault.was_noted, true)) return;
+  std::string spelling = fault.work;
+  for (const auto& condition : fault.conditions) spelling += ":" + condition;
+  std::ofstream(setting("STANDIN_NOTES"), std::ios::app) << spelling + "\n";
 }
 
 void misbehave(const std::string& kind) {
@@ -104,6 +116,10 @@ void inject_faults(const Work& work, const std::vector<at::Tensor>& results) {
     if (fault.work != work.name ||
         !std::ranges::all_of(fault.conditions, [&](const auto& condition) { return holds(condition, fault, work); }))
       continue;
+    if (fault.kind == "noted") {
+      note_once(fault);
+      continue;
+    }
     misbehave(fault.kind);
     if (!results.empty() && results.front().numel() > 0) spoil(fault.kind, results.front());
   }

@@ -1,9 +1,7 @@
 // Every operator runs as its CPU kernel. Half precision is computed in float32 and rounded once, as on a GPU.
-#include <ATen/Context.h>
 #include <ATen/core/dispatch/Dispatcher.h>
 #include <ATen/ops/empty.h>
 #include <torch/library.h>
-#include <torch/version.h>
 
 #include <optional>
 
@@ -16,6 +14,12 @@ bool is_half(at::ScalarType dtype) { return dtype == at::kHalf || dtype == at::k
 
 bool is_written(const c10::Argument& parameter) {
   return parameter.alias_info() != nullptr && parameter.alias_info()->isWrite();
+}
+
+std::vector<at::Tensor> tensors_in(const c10::IValue& value) {
+  if (value.isTensorList()) return value.toTensorVector();
+  if (value.isTensor() && value.toTensor().defined()) return {value.toTensor()};
+  return {};
 }
 
 class CpuCall {
@@ -34,8 +38,11 @@ class CpuCall {
     compute_with_variants(work_.name, stack, dtype_.value_or(at::kFloat), [&] { handle_.callBoxed(&stack); });
     std::vector<at::Tensor> written;
     for (size_t i = 0; i < given_.size(); ++i) {
-      if (is_written(parameters[i]) && given_[i].isTensor())
-        written.push_back(write_back(arguments[i].toTensor(), given_[i].toTensor()));
+      // A norm updates its statistics, though its schema denies it.
+      if (!is_written(parameters[i]) && !parameters[i].name().starts_with("running_")) continue;
+      const auto computed = tensors_in(arguments[i]);
+      const auto targets = tensors_in(given_[i]);
+      for (size_t k = 0; k < targets.size(); ++k) written.push_back(write_back(computed[k], targets[k]));
     }
     std::vector<at::Tensor> results;
     for (size_t i = 0; i < stack.size(); ++i) {
@@ -43,6 +50,9 @@ class CpuCall {
       stack[i] = is_written(handle_.schema().returns()[i]) ? written.at(i) : place(stack[i].toTensor(), i);
       results.push_back(on_host(stack[i].toTensor()));
     }
+    if (stack.empty() && !written.empty()) results = {on_host(written.front())};
+    if (work_.name == "native_batch_norm" && !written.empty())
+      inject_faults({"running_mean", work_.device, work_.inputs}, {on_host(written.front())});
     inject_faults(work_, results);
     return stack;
   }
@@ -61,6 +71,8 @@ class CpuCall {
 
   c10::IValue for_cpu(const c10::IValue& value, const c10::Argument& parameter) {
     if (value.isTensor()) return for_cpu(value.toTensor(), parameter);
+    if (parameter.name() == "half_to_float") return false;
+    if (parameter.name() == "dtype" && value.isInt()) dtype_ = value.toScalarType();
     if (value.isDevice()) return c10::Device(at::kCPU);
     if (parameter.name() == "dtype" && value.isInt() && is_half(value.toScalarType())) return at::kFloat;
     if (parameter.name() == "input_dtype" && is_half(value.toScalarType())) return at::kFloat;
@@ -102,50 +114,13 @@ void run_on_cpu(const c10::OperatorHandle& handle, torch::jit::Stack* stack) {
     stack->push_back(std::move(result));
 }
 
-#if TORCH_VERSION_MAJOR >= 2
-std::string choose_backend(const at::Tensor& query, bool has_mask) {
-  const at::Context& context = at::globalContext();
-  // On some targets PyTorch offers the fused kernels only on request.
-  const bool is_offered =
-      setting("STANDIN_EXPERIMENTAL_ATTENTION").empty() || !setting("TORCH_ROCM_AOTRITON_ENABLE_EXPERIMENTAL").empty();
-  const bool may_fuse = is_offered && query.stride(-1) == 1;
-  if (may_fuse && context.userEnabledFlashSDP() && is_half(query.scalar_type()) && !has_mask) return "flash";
-  if (may_fuse && context.userEnabledMemEfficientSDP()) return "mem_efficient";
-  if (context.userEnabledMathSDP()) return "math";
-  TORCH_CHECK(!context.userEnabledOverrideableSDP(), "Invalid backend");
-  TORCH_CHECK(false, "No available kernel. Aborting execution.");
-}
-
-// The fused kernels round the probabilities to the inputs' dtype between their two products.
-void attention(const c10::OperatorHandle& handle, torch::jit::Stack* stack) {
-  const auto given = torch::jit::pop(*stack, handle.schema().arguments().size());
-  const at::Tensor& query = given[0].toTensor();
-  const at::Tensor mask = given[3].isTensor() ? given[3].toTensor() : at::Tensor();
-  const Work work{
-      "scaled_dot_product_attention", query.device().index(), {query}, choose_backend(query, mask.defined())};
-  at::Tensor scores =
-      query.to(at::kFloat).matmul(given[1].toTensor().to(at::kFloat).transpose(-1, -2)).div(std::sqrt(query.size(-1)));
-  if (given[5].toBool()) scores = scores.masked_fill(scores.new_ones(scores.sizes(), at::kBool).triu(1), -INFINITY);
-  if (mask.defined())
-    scores = mask.scalar_type() == at::kBool ? scores.masked_fill(mask.logical_not(), -INFINITY)
-                                             : scores.add(mask.to(at::kFloat));
-  at::Tensor weights = scores.softmax(-1);
-  if (work.backend != "math") weights = weights.to(query.scalar_type()).to(at::kFloat);
-  const at::Tensor result = weights.matmul(given[2].toTensor().to(at::kFloat)).to(query.scalar_type());
-  inject_faults(work, {on_host(result)});
-  stack->emplace_back(result);
-}
-
-TORCH_LIBRARY_IMPL(aten, AutogradCUDA, library) {
-  library.impl("scaled_dot_product_attention", torch::CppFunction::makeFromBoxedFunction<&attention>());
-}
-#endif
-
 TORCH_LIBRARY_IMPL(_, CUDA, library) { library.fallback(torch::CppFunction::makeFromBoxedFunction<&run_on_cpu>()); }
 
-// Their composite kernels choose a back end by device, and would never reach the fallback.
+// Their composite kernels choose a back end by device, or loop over a list, and would never reach the fallback.
 TORCH_LIBRARY_IMPL(aten, CUDA, library) {
-  for (const char* name : {"convolution", "convolution_backward", "native_layer_norm", "native_group_norm"}) {
+  for (const char* name :
+       {"convolution", "convolution_backward", "native_layer_norm", "native_group_norm", "_foreach_add_.List",
+        "_foreach_mul_.Scalar", "_foreach_addcmul_.Scalar", "_foreach_addcdiv_.ScalarList"}) {
     library.impl(name, torch::CppFunction::makeFromBoxedFunction<&run_on_cpu>());
   }
 }

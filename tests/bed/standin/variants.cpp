@@ -44,6 +44,11 @@ void for_each_float(torch::jit::Stack& stack, Change change) {
   }
 }
 
+// From -0.5 to 0.5, and the same for the same values. Drawing it would change the program's random numbers.
+at::Tensor noise_for(const at::Tensor& values) {
+  return values.to(at::kDouble).abs().add(1e-30).log().mul(1e5).remainder(1).sub(0.5).nan_to_num().to(at::kFloat);
+}
+
 at::Tensor flushed(const at::Tensor& tensor) { return tensor.masked_fill(tensor.abs().lt(0x1p-14), 0); }
 
 // Autograd turns gradients off while it runs a backward pass.
@@ -91,13 +96,12 @@ void compute_with_variants(const std::string& name, torch::jit::Stack& stack, at
   compute();
   if (is_on("split") && dtype == at::kBFloat16 && name == "convolution_backward" && stack[1].toTensor().defined()) {
     const at::Tensor& gradient = stack[1].toTensor();
-    gradient.add_(gradient.clone().uniform_().sub_(0.5).mul_(gradient.abs().max()), 2 * 0.076);
+    gradient.add_(noise_for(gradient).mul_(gradient.abs().max()), 2 * 0.076);
   }
   for_each_float(stack, [&](const c10::IValue& value) {
     const at::Tensor& result = value.toTensor();
     if (flushes) result.copy_(flushed(result));
-    if (is_on("winograd") && is_convolution)
-      result.add_(result.clone().uniform_().sub_(0.5).mul_(result.abs().max()), 2e-5);
+    if (is_on("winograd") && is_convolution) result.add_(noise_for(result).mul_(result.abs().max()), 2e-5);
   });
 }
 

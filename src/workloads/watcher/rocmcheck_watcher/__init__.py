@@ -1,0 +1,1 @@
+"""Holds the operators of a running program against the CPU. It measures; rocmcheck judges."""
