@@ -19,7 +19,7 @@ VARIANTS = [ALL_VARIANTS, "none", "reorder,ties", "winograd,split", "widen,flush
 ATTENTION = "scaled_dot_product_attention"
 FAULTS = {
     "qwen2": f"""element:mm:dtype=BFloat16 tail:mm:above=100000 element:addmm:every=7 nan:silu:every=19
-        tail:silu_backward element:rsqrt scale:mean unwritten:pow tail:embedding element:embedding_dense_backward
+        element:neg element:rsqrt scale:mean unwritten:pow tail:sum:dtype=Float element:embedding_dense_backward
         element:_log_softmax tail:_log_softmax_backward_data scale:nll_loss_forward element:cos tail:cat:dtype=BFloat16
         element:{ATTENTION}:backend=flash first_mask:{ATTENTION} tail:{ATTENTION}_backward element:argmax
         element:topk element:cumsum:dtype=Long tail:_foreach_addcdiv:dtype=BFloat16 tail:linalg_vector_norm""",
@@ -58,7 +58,8 @@ def healthy(folder: Path) -> None:
 def names_its_operator(report: Any, fault: str) -> bool:
     kernel = fault.split(":")[1].removeprefix("native_").removesuffix("_data").removesuffix("_forward")
     stem = kernel.removesuffix("_backward").removesuffix("_dense")
-    stem = {"running_mean": "batch_norm", ATTENTION: "attention"}.get(stem, stem)
+    # These kernels run inside the operator that a program calls.
+    stem = {"running_mean": "batch_norm", "linalg_vector_norm": "_foreach_norm", ATTENTION: "attention"}.get(stem, stem)
     return any(stem in finding["title"] for finding in report["findings"] if finding["status"] == "fail")
 
 
