@@ -57,6 +57,12 @@ prepare_unit_tests() {
   unpack_debian_suite "$test_bed/rocm-trixie" trixie libamdhip64-5 librocm-smi64-1 libamd-smi-dev
 }
 
+prepare_linters() {
+  choose_llvm
+  install_packages git shellcheck "clang-format-$llvm" "clang-tidy-$llvm"
+  create_conda_prefix linters ruff=0.16 mypy=2.3
+}
+
 prepare_test_bed() {
   prepare_unit_tests
   install_packages libtorch-dev python3-torch libopenblas0-openmp libdrm-amdgpu1 libllvm15 libnuma1 libelf1 pci.ids \

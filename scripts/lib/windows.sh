@@ -73,7 +73,7 @@ prepare_wine() {
   create_conda_prefix windows-python --platform win-64 python=3.12
   if [[ -d $python/lib ]]; then
     # Installed from Linux, pip lands where Linux would look for it.
-    cp -r "$python"/lib/python3.12/site-packages "$python/Lib" && rm -r "$python/lib"
+    cp -r "$python"/lib/python3.12/site-packages "$python/Lib" && rm -r "${python:?}/lib"
     # Its platform module calls this, which crashes Wine 8. And without its record it is a Python like python.org's.
     rm -r "$python/DLLs/_wmi.pyd" "$python/conda-meta"
   fi

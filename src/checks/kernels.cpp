@@ -91,7 +91,8 @@ Advice advice_for(const Context& context, const Component& component, const Inve
       (context.software.has_rocm_torch() || context.software.stack.ggml))
     return reinstall_pytorch(context);
   const bool has_device_package = context.software.package(text("amd-torch-device-{}", target)) != nullptr;
-  if (component.name == "torch" && has_device_package) return reinstall_pytorch(context);
+  if (component.name == "torch" && part.format == CodeFormat::kpack_reference && has_device_package)
+    return reinstall_pytorch(context);
   if (component.role == Role::extension && !is_torch_extension(context, component))
     return {Manual{text("PyTorch does not need it. To use {}, install a build of it for {}.", component.name, target)}};
   if (component.role == Role::extension) return get_native_extension(context, component.name, target);

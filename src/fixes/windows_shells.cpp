@@ -55,7 +55,7 @@ std::string cmd_quoted(std::string_view word) {
 
 std::string windows_word(std::string_view word, Shell shell) {
   const bool is_path = has_drive(word) || word.starts_with("//") || word.starts_with("$HOME/");
-  const std::string native = is_path ? with_backslashes(word) : std::string(word);
+  std::string native = is_path ? with_backslashes(word) : std::string(word);
   if (is_bare_word(native)) return native;
   return shell == Shell::cmd ? cmd_quoted(native) : powershell_expanding(native);
 }

@@ -121,9 +121,7 @@ Json coverage_view(const Report& report) {
         return one.component == component && one.target == target;
       });
       const CoverageEntry found = entry == nullptr ? CoverageEntry{} : *entry;
-      // What no build has is no fault, but deserves no tick.
-      const bool is_left_out = found.status == Status::pass && found.state >= CoverageState::partial;
-      return with_status(is_left_out ? Status::skip : found.status, {{"state", name_of(found.state)}});
+      return with_status(found.status, {{"state", name_of(found.state)}});
     };
     return Json{{"component", component},
                 {"path", first_with(report.coverage, &CoverageEntry::component, component)->path},

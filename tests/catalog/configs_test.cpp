@@ -43,7 +43,7 @@ TEST(Configs, NameRealChecksAndGiveTheirSources) {
 }
 
 TEST(Configs, GiveEachTraitToSomeOperatorAndNotToAll) {
-  const Strings samples = {"matmul", "convolution", "sum", "batch_norm", "argmax", "reshape"};
+  const Strings samples = {"matmul", "convolution", "sum", "batch_norm", "argmax", "reshape", "lstm"};
   for (const auto& name : names_of<Trait>()) {
     const auto has_it = [&](const std::string& sample) {
       return has_trait(OperatorName(sample), *parse_enum<Trait>(name));

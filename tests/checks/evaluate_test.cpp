@@ -16,7 +16,9 @@ using testing::IsEmpty;
 Machine needing_override() { return Machine().gpu("gfx1032").wheel({"gfx1030"}); }
 
 TEST(Evaluator, OneWorkloadDoesNotShowThatPyTorchComputesCorrectly) {
-  EXPECT_THAT(headline(healthy().run_healthy()), testing::MatchesRegex("PyTorch computes correctly on the GPU, in [0-9]+ tests of operators and 3 models."));
+  EXPECT_THAT(
+      headline(healthy().run_healthy()),
+      testing::MatchesRegex("PyTorch computes correctly on the GPU, in [0-9]+ tests of operators and 3 models."));
   for (const Selection& narrow : {Selection{.only = {"workload.linear"}}, Selection{.skip = {"numerics.convolution"}}})
     EXPECT_THAT(headline(healthy().run_healthy(narrow)), testing::HasSubstr("the others were left out"));
 }

@@ -109,7 +109,8 @@ def test_the_full_level_raises_no_alarm_on_a_gpu_that_computes_differently(new_m
     report = on_standin(new_machine, "--level", "full", "--seed", 5, "--skip", "numerics.throughput").is_healthy()
     assert report["verdict"] == "pass", report.problems()
     assert [one["name"] for one in report["workloads"]] == ["linear", "mnist", "cifar", "resnet18", "decoder"]
-    assert report.ids("skip") == ["gpu.present", "numerics.throughput"]
+    cannot_run = ["numerics.fp8", "numerics.compile", "numerics.triton"]
+    assert report.ids("skip") == ["gpu.present", *cannot_run, "numerics.throughput"]
 
 
 def test_the_decoder_names_an_operator_that_is_wrong_in_one_dtype(machine):

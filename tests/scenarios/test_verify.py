@@ -1,5 +1,6 @@
 """`rocmcheck verify` on small programs. Most run on the older PyTorch, which starts sooner."""
 
+import functools
 import json
 import signal
 import stat
@@ -178,9 +179,11 @@ print(values.exp().numel())
 
 
 def test_a_server_ends_with_ctrl_c_and_leaves_a_report(machine):
-    source = 'import time\ntorch.ones(4).to("cuda").exp()\nprint("serving", flush=True)\ntime.sleep(600)'
+    source = 'import time\ntorch.ones(4).to("cuda").exp()\nprint("serving", flush=True)\ntime.sleep(60)'
     command = script(without_cures(machine.standin_only()).faults("element:exp"), source)
-    process = machine.start(machine.binary, "verify", "--", *command)
+    # Tests that run in the background have inherited an ignored SIGINT, and so would the program.
+    heed_ctrl_c = functools.partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    process = machine.start(machine.binary, "verify", "--", *command, preexec_fn=heed_ctrl_c)
     assert process.stdout.readline() == "serving\n"
     process.send_signal(signal.SIGINT)
     ended = finish(process)
@@ -209,9 +212,8 @@ os.abort()
 def test_trouble_in_the_watcher_does_not_stop_the_program(machine):
     source = """
 import shutil, os
-values = torch.ones(4).to("cuda")
 shutil.rmtree(os.environ["PYTHONPATH"].split(":")[0])
-print(values.exp().log().sum().round().item())
+print(torch.ones(4).to("cuda").exp().log().sum().round().item())
 """
     report = watch(machine, source)
     assert (report.printed, report.status) == ("4.0\n", 2)

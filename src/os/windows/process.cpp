@@ -44,7 +44,7 @@ std::string login_identity() {
   HANDLE token = nullptr;
   if (OpenProcessToken(GetCurrentProcess(), TOKEN_QUERY, &token) == 0) return {};
   const Handle held = owned(token);
-  TOKEN_STATISTICS statistics{};
+  TOKEN_STATISTICS statistics{};  // NOLINT(bugprone-invalid-enum-default-initialization): Windows fills it.
   DWORD size = 0;
   GetTokenInformation(token, TokenStatistics, &statistics, sizeof statistics, &size);
   return text("{:x}-{:x}", statistics.AuthenticationId.HighPart, statistics.AuthenticationId.LowPart);

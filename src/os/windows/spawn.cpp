@@ -162,7 +162,7 @@ std::optional<std::string> find_program(const std::string& name, const Environme
   if (name.find_first_of("/\\") != std::string::npos) folders = {""};
   for (const auto& folder : folders) {
     for (const auto& extension : has_extension ? Strings{""} : extensions) {
-      const std::string path = path_in(folder, name + extension);
+      std::string path = path_in(folder, name + extension);
       if (file_info(path).value_or(FileInfo{}).type == FileType::regular) return path;
     }
   }

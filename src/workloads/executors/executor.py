@@ -7,6 +7,7 @@ sys.path[:] = [folder for folder in sys.path if folder]  # Nothing is imported f
 import contextlib
 import ctypes
 import faulthandler
+import gc
 import importlib
 import io
 import json
@@ -40,8 +41,12 @@ class Executor:
         self.payload_out = b""
 
     def hello(self, _request: Message) -> Message:
+        # Collecting what the import makes would free nothing, and take a tenth of its time.
+        gc.disable()
         with stack_on_trouble():
             import torch
+        gc.freeze()
+        gc.enable()
 
         self.torch = torch
         if sys.argv[1] == "rocblas":

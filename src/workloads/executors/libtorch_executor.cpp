@@ -144,7 +144,10 @@ class Executor {
     handle->callBoxed(&stack);
     std::vector<at::Tensor> results;
     results.reserve(stack.size());
-    for (const c10::IValue& result : stack) results.push_back(result.toTensor());
+    for (const c10::IValue& result : stack) {
+      const auto tensors = result.isTensorList() ? result.toTensorVector() : std::vector{result.toTensor()};
+      results.insert(results.end(), tensors.begin(), tensors.end());
+    }
     for (const size_t place : request["updated"]) results.push_back(tensors_.at(request["tensors"].at(place)));
     return results;
   }
