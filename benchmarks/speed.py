@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import Any
 
 import speed_of_images
+import speed_of_nodes
 from bed.machine import Machine
 from bed.stacks import BINARY, DEBIAN_ROCM, NEW, OLD, TEST_BED
 from timing import peak_mib, ratio_row, row, seconds
@@ -156,6 +157,9 @@ def main(folder: Path, parts: list[str]) -> None:
         "environments": lambda: many_environments(folder),
         "inventory": inventory,
         "compare": lambda: comparison(folder),
+        "health": lambda: speed_of_nodes.health(folder),
+        "checking": lambda: speed_of_nodes.checking(folder),
+        "soak": lambda: speed_of_nodes.soak_memory(folder),
         "images": lambda: speed_of_images.measure(folder, ROCSPARSE),
     }
     for part in parts or steps:

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cmath>
 #include <numeric>
 #include <utility>
 
@@ -150,6 +151,16 @@ std::string suggestion(std::string_view mistyped, const Strings& known) {
 
 std::string count_of(size_t count, std::string_view noun) {
   return text("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+std::string duration_text(double seconds) {
+  const double whole = std::round(seconds);
+  if (!(whole >= 60)) return text("{:.0f} s", whole);
+  const bool has_hours = whole >= 3600;
+  const double amount = has_hours ? std::floor(whole / 60) : whole;
+  const std::string large = text("{:.0f} {}", std::floor(amount / 60), has_hours ? "h" : "min");
+  const double rest = std::fmod(amount, 60);
+  return rest == 0 ? large : text("{} {:.0f} {}", large, rest, has_hours ? "min" : "s");
 }
 
 std::string byte_size(uint64_t bytes) {

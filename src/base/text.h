@@ -86,6 +86,8 @@ std::string suggestion(std::string_view mistyped, const Strings& known);
 
 std::string count_of(size_t count, std::string_view noun);
 std::string byte_size(uint64_t bytes);
+// "42 s", "10 min" or "1 h 5 min".
+std::string duration_text(double seconds);
 std::string shell_quote(std::string_view word);
 // One line of valid UTF-8 that cannot steer a terminal.
 std::string printable(std::string_view raw);

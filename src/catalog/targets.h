@@ -17,9 +17,13 @@ struct TargetInfo {
   bool xnack = false;
   bool sramecc = false;
   bool integrated = false;
+  bool datacentre = false;
+  std::optional<uint64_t> most_bad_pages;
+  bool needs_full_link = false;
   std::optional<Version> unknown_before;
   std::vector<unsigned> devices;
-  ROCMCHECK_FIELDS(name, products, names, machine, generic, xnack, sramecc, integrated, unknown_before, devices)
+  ROCMCHECK_FIELDS(name, products, names, machine, generic, xnack, sramecc, integrated, datacentre, most_bad_pages,
+                   needs_full_link, unknown_before, devices)
 };
 
 const std::vector<TargetInfo>& known_targets();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "checks/context.h"
+#include "model/collectives.h"
 
 // The checks, a group for each file. table.cpp says what each is about and when it runs.
 namespace rocmcheck {
@@ -8,12 +9,24 @@ namespace rocmcheck {
 Outcome check_gpu_present(const Context& context);
 Outcome check_gpu_support(const Context& context);
 Outcome check_gpu_memory(const Context& context);
-Outcome check_gpu_ras(const Context& context);
 Outcome check_gpu_tuning(const Context& context);
-Outcome check_gpu_partitions(const Context& context);
 Outcome check_gpu_busy(const Context& context);
 Outcome check_other_vendor(const Context& context);
 Outcome check_npu(const Context& context);
+
+Outcome check_temperature(const Context& context);
+Outcome check_throttling(const Context& context);
+Outcome check_power_cap(const Context& context);
+
+Outcome check_gpu_ras(const Context& context);
+Outcome check_bad_pages(const Context& context);
+
+Outcome check_pcie_link(const Context& context);
+Outcome check_pcie_errors(const Context& context);
+Outcome check_xgmi(const Context& context);
+
+Outcome check_peers(const Context& context);
+Outcome check_gpu_partitions(const Context& context);
 
 Outcome check_driver_bound(const Context& context);
 Outcome check_driver_dkms(const Context& context);
@@ -31,7 +44,6 @@ Outcome check_wsl_device(const Context& context);
 Outcome check_wsl_runtime(const Context& context);
 
 Outcome check_pcie_atomics(const Context& context);
-Outcome check_pcie_link(const Context& context);
 Outcome check_pcie_bar(const Context& context);
 Outcome check_iommu(const Context& context);
 
@@ -114,6 +126,13 @@ Outcome check_path_length(const Context& context);
 Outcome check_path_spaces(const Context& context);
 Outcome check_cache_path(const Context& context);
 Outcome check_hsa_variables(const Context& context);
+
+Outcome check_nodes(const Context& context);
+Outcome check_collective(const Context& context, Collective operation);
+
+Outcome check_soak_results(const Context& context);
+Outcome check_soak_safety(const Context& context);
+Outcome check_soak_speed(const Context& context);
 
 Outcome check_watched(const Context& context);
 Outcome check_program_operators(const Context& context);

@@ -4,6 +4,7 @@
 #include "checks/advice.h"
 #include "checks/driver_advice.h"
 #include "checks/install_advice.h"
+#include "checks/peers.h"
 #include "checks/sightings.h"
 #include "checks/windows_advice.h"
 #include "model/driver.h"
@@ -193,6 +194,8 @@ Outcome with_advice(const Context& context, Outcome found) {
   if (lies_below_rocm(context)) found.evidence_lines(driver_evidence(context));
   found.evidence_lines(failed_search_evidence(context));
   if (fault_from_missing_atomics(context) != nullptr) return found.fix(restore_atomics(context));
+  const bool is_undervolted = context.subject && context.device().voltage_offset_mv.value_or(0) < 0;
+  if (const auto blamed = with_suspect_card(context, found); blamed && !is_undervolted) return *blamed;
   if (const auto bugs = bugs_that_showed(context); !bugs.empty())
     found = with_known_bug(context, found, bugs.front()).fix(Advice{Alternative{"If it is not that:"}});
   return found.fix(last_resort(context));

@@ -104,20 +104,6 @@ Outcome check_gpu_memory(const Context& context) {
             {Need::reboot}});
 }
 
-Outcome check_gpu_ras(const Context& context) {
-  const PciDevice& device = context.device();
-  if (device.uncorrectable_errors.empty()) return not_applicable();
-  const bool is_used = contains(context.chosen, context.gpu().index);
-  Outcome failed = fail("The GPU has counted uncorrectable hardware errors");
-  if (!is_used) failed = pass("This GPU has counted uncorrectable hardware errors, but is not among those under test");
-  for (const auto& [block, count] : device.uncorrectable_errors)
-    failed.evidence("{}/ras/{}_err_count: ue {}", device.path, block, count);
-  if (!is_used) return failed;
-  return failed.fix({"Reboot, so that bad pages are retired. If the count rises again, have the card replaced.",
-                     {},
-                     {Need::root, Need::reboot}});
-}
-
 Outcome check_gpu_tuning(const Context& context) {
   const PciDevice& device = context.device();
   if (const int offset = device.voltage_offset_mv.value_or(0); offset < 0) {
@@ -152,17 +138,6 @@ Outcome check_other_vendor(const Context& context) {
                 context.gpus.empty() ? "there is no AMD GPU" : "the only AMD GPU is an integrated one")
       .fix({"To compute on the NVIDIA GPU, install the CUDA build of PyTorch instead. The other findings then do not "
             "matter."});
-}
-
-Outcome check_gpu_partitions(const Context& context) {
-  std::map<PciAddress, size_t> counts;
-  for (const Gpu& gpu : context.gpus) {
-    if (gpu.partition && gpu.pci) ++counts[*gpu.pci];
-  }
-  if (counts.empty()) return not_applicable();
-  Outcome listed = pass("The partitions of {} count as GPUs of their own", count_of(counts.size(), "card"));
-  for (const auto& [address, count] : counts) listed.evidence("{}: {}", address, count_of(count, "partition"));
-  return listed;
 }
 
 Outcome check_gpu_busy(const Context& context) {

@@ -4,9 +4,11 @@
 #include "checks/applications.h"
 #include "checks/evaluate.h"
 #include "checks/grading.h"
+#include "checks/group_review.h"
 #include "checks/kernels.h"
 #include "checks/overview.h"
 #include "checks/requirements.h"
+#include "checks/review.h"
 #include "checks/verdict.h"
 #include "model/platform.h"
 #include "model/record.h"
@@ -24,8 +26,9 @@ GpuEntry describe_gpu(const Context& context, const Gpu& gpu) {
   if (const auto target = context.judged_target(gpu.index)) entry.effective_target = target->str();
   if (gpu.node) entry.kfd_node = gpu.node->number;
   if (gpu.device) {
-    entry.celsius = gpu.device->celsius;
-    entry.watts = gpu.device->watts;
+    const Sensors& sensors = gpu.device->health.sensors;
+    if (!sensors.temperatures.empty()) entry.celsius = sensors.temperatures.front().celsius;
+    entry.watts = sensors.watts;
   }
   const auto number = context.number_of(gpu.index);
   if (!number) return entry;
@@ -83,6 +86,32 @@ std::vector<WorkloadEntry> describe_workloads(const Context& context, const std:
   return entries;
 }
 
+std::vector<CollectiveEntry> describe_collectives(const Collectives* collectives) {
+  if (collectives == nullptr || collectives->trials.empty() || collectives->trials.front().ranks.empty()) return {};
+  const GroupTrial& whole = collectives->trials.front();
+  std::vector<CollectiveEntry> entries;
+  for (const CollectiveTally& tally : whole.ranks.front().tallies) {
+    if (prove_collective(whole, tally.operation) != Proof::passed) continue;
+    const CollectiveTally slowest = slowest_tally(whole, tally.operation);
+    entries.push_back(
+        {check_of(tally.operation), whole.seats.size(), slowest.largest_bytes, slowest.bus_bytes_per_second});
+  }
+  return entries;
+}
+
+std::vector<SoakEntry> describe_soak(const Soak* soak) {
+  if (soak == nullptr) return {};
+  return mapped(soak->devices, [&](const SoakedDevice& device) {
+    SoakEntry entry{device.gpu, device.device, soak->seconds, device.is_finished, device.results(), device.hottest()};
+    for (const LoadTally& tally : device.loads) {
+      if (is_steady_product(tally.load)) entry.gflops[name_of(tally.load)] = tally.gflops();
+    }
+    if (device.stop) entry.first_error = {device.stop->seconds, device.stop->celsius};
+    if (device.error) entry.first_error = {device.error->seconds, device.error->celsius};
+    return entry;
+  });
+}
+
 }  // namespace
 
 Report judge(std::shared_ptr<const Record> record, const Selection& selection, Subject subject) {
@@ -104,6 +133,8 @@ Report judge(std::shared_ptr<const Record> record, const Selection& selection, S
   report.predicted_devices = predicted_devices(context.as_given);
   report.coverage = coverage_table(context);
   report.workloads = describe_workloads(context, report.findings);
+  report.collectives = describe_collectives(context.review->collectives);
+  report.soak = describe_soak(context.review->soak);
   if (context.image != nullptr) report.target_bytes = context.image->target_bytes;
   report.overview = overview_of(*record);
   report.quoted_steps = std::move(evaluation.quoted_steps);

@@ -5,6 +5,7 @@
 #include "checks/advice.h"
 #include "checks/areas.h"
 #include "checks/faults.h"
+#include "checks/peers.h"
 #include "checks/program.h"
 
 namespace rocmcheck {
@@ -233,6 +234,13 @@ Outcome check_throughput(const Context& context) {
   const std::string figures =
       text("A {0} x {0} float32 product: {1:.0f} GFLOP/s on {2}, {3:.0f} on the CPU", speed->size, speed->device_gflops,
            context.run.device_of(context.subject), speed->cpu_gflops);
+  const auto speed_of = [&](GpuIndex gpu) -> std::optional<double> {
+    const CaseResult* result = first_with(context.run.results, &CaseResult::id, CaseId{context.check, gpu});
+    const auto* measured = result != nullptr ? result->as<Throughput>() : nullptr;
+    if (measured == nullptr || measured->mishap) return std::nullopt;
+    return measured->device_gflops;
+  };
+  if (const auto slow = slower_than_equals(context, "A large float32 product", speed_of)) return *slow;
   if (results.front().grade == Grade::right) return pass("{}", figures);
   return warn("The device is slower than the CPU on a large matrix product")
       .evidence("{}", figures)

@@ -4,6 +4,7 @@
 
 #include "base/lists.h"
 #include "catalog/error_bands.h"
+#include "checks/cards.h"
 #include "checks/faults.h"
 #include "model/gpu.h"
 #include "model/record.h"
@@ -62,6 +63,12 @@ Overview overview_of(const Record& record) {
   overview.tolerances = tolerances;
   std::erase_if(overview.tolerances, [](const auto& entry) { return entry.second == 1; });
   overview.has_wrong_numbers = std::ranges::any_of(review.faults, &Fault::is_wrong_result);
+  for (const Gpu& gpu : setup.gpus) {
+    if (gpu.device)
+      overview.readings.push_back(
+          {gpu.index, gpu.device->health, working_link_width(*gpu.device), working_link_speed(*gpu.device)});
+  }
+  if (review.soak != nullptr) overview.soak_samples = mapped(review.soak->devices, &SoakedDevice::samples);
   for (const Graded& graded : graded_results(*review.judged, tolerances)) {
     const CaseResult& result = *graded.result;
     const auto* pass = result.as<OperatorResult>();

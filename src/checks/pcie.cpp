@@ -53,21 +53,6 @@ Outcome check_pcie_atomics(const Context& context) {
   return found.fix(restore_atomics(context));
 }
 
-Outcome check_pcie_link(const Context& context) {
-  const PciDevice& device = context.device();
-  const uint64_t widest = device.max_link_width.value_or(0);
-  // Many cards narrow an idle link to one lane.
-  const uint64_t width = std::min(std::max(device.link_width, device.loaded_link_width).value_or(0), widest);
-  if (width == 0 || widest == 0 || context.gpu().integrated) return not_applicable();
-  // Half the lanes is common on desktops, and costs little.
-  if (width * 4 > widest) return pass("The PCIe link has {} of {} lanes", width, widest);
-  if (!device.loaded_link_width)
-    return pass("The PCIe link has {} of {} lanes now, and may widen under load", width, widest);
-  return warn("The PCIe link has only {} of {} lanes, so copies are slow", width, widest)
-      .evidence("{}/pp_dpm_pcie has no level wider than x{}", device.path, *device.loaded_link_width)
-      .fix({"Results are not affected. For speed, reseat the card or move it to a wider slot."});
-}
-
 Outcome check_pcie_bar(const Context& context) {
   const PciDevice& device = context.device();
   if (!device.vram_bytes || !device.visible_vram_bytes || context.gpu().integrated || discrete_cards(context) < 2)

@@ -3,6 +3,7 @@
 #include "base/lists.h"
 #include "catalog/operator_traits.h"
 #include "checks/grading.h"
+#include "checks/group_review.h"
 #include "model/windows.h"
 
 namespace rocmcheck {
@@ -86,6 +87,7 @@ bool bars_more_work(const Run& run, bool retries_hangs) {
 }
 
 bool endangered_gpu(const Run& run) {
+  if (run.collectives && std::ranges::any_of(run.collectives->trials, has_hung)) return true;
   return was_reset_by_windows(run) || std::ranges::any_of(run.results, [](const CaseResult& result) {
            return result.mishap() != nullptr && result.mishap()->endangers_gpu();
          });

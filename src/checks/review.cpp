@@ -63,7 +63,9 @@ Review review_runs(const std::vector<Run>& runs, const Tolerances& tolerances) {
   const Run& judged = judged_run(runs, tolerances);
   Review review{.judged = &judged, .faults = faults_in(judged, tolerances)};
   for (const Run& run : runs) {
-    if (&run == &judged || run.purpose == Purpose::control) continue;
+    if (run.collectives) review.collectives = &*run.collectives;
+    if (run.soak) review.soak = &*run.soak;
+    if (&run == &judged || run.purpose == Purpose::control || run.purpose >= Purpose::collectives) continue;
     if (run.purpose == Purpose::level) {
       review.alternatives.push_back(as_trial(run, tolerances));
       continue;

@@ -34,6 +34,8 @@ struct Review {
   std::vector<Trial> trials;        // Of the search for a cure.
   bool did_not_recur = false;       // The failed cases passed when they ran again with nothing changed.
   std::optional<Cure> cure;
+  const Collectives* collectives = nullptr;
+  const Soak* soak = nullptr;
 };
 
 Review review_runs(const std::vector<Run>& runs, const Tolerances& tolerances);

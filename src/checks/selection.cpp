@@ -36,6 +36,7 @@ bool is_of_application(const CheckId& id) {
 }
 
 bool concerns(const Check& check, const Setup& setup) {
+  if (check.suite == Suite::soak) return setup.request.soak_seconds.has_value();
   if (setup.request.watches_program || check.suite == Suite::program)
     return setup.request.watches_program && check.suite == Suite::program;
   const Origin& origin = setup.origin;

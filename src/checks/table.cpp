@@ -121,10 +121,40 @@ std::vector<Check> machine_checks() {
        .after = {"driver.bound"_check, "windows.driver"_check},
        .insists = Insists::for_policy},
       {.id = "gpu.ras"_check,
-       .summary = "The GPU has counted no uncorrectable errors",
+       .summary = "The GPU has counted no hardware errors",
        .judge = check_gpu_ras,
        .scope = Scope::every_gpu,
        .platforms = kLinuxMachines},
+      {.id = "gpu.bad_pages"_check,
+       .summary = "The GPU's bad pages of memory are retired, and far from the driver's limit",
+       .judge = check_bad_pages,
+       .scope = Scope::every_gpu,
+       .platforms = kLinux},
+      {.id = "gpu.temperature"_check,
+       .summary = "Each sensor is below the card's own limit",
+       .judge = check_temperature,
+       .scope = Scope::every_gpu,
+       .platforms = kLinux},
+      {.id = "gpu.throttling"_check,
+       .summary = "The GPU does not slow down for heat",
+       .judge = check_throttling,
+       .scope = Scope::chosen_gpu,
+       .platforms = kLinux},
+      {.id = "gpu.power"_check,
+       .summary = "A datacentre GPU's power cap is the stock one",
+       .judge = check_power_cap,
+       .scope = Scope::chosen_gpu,
+       .platforms = kLinux},
+      {.id = "gpu.xgmi"_check,
+       .summary = "The GPU's XGMI links are up",
+       .judge = check_xgmi,
+       .scope = Scope::every_gpu,
+       .platforms = kLinux},
+      {.id = "gpu.peers"_check,
+       .summary = "Among equal GPUs, none is odd in firmware, VBIOS, power cap, memory, link or hive",
+       .judge = check_peers,
+       .scope = Scope::every_gpu,
+       .platforms = kLinux},
       {.id = "gpu.tuning"_check,
        .summary = "The GPU runs at its stock voltage and clocks",
        .judge = check_gpu_tuning,
@@ -145,10 +175,15 @@ std::vector<Check> machine_checks() {
        .scope = Scope::chosen_gpu,
        .platforms = kLinuxMachines},
       {.id = "pcie.link"_check,
-       .summary = "The PCIe link is not far narrower than the card's",
+       .summary = "The PCIe link is not far narrower or slower than the card's; from MI300 on, not at all",
        .judge = check_pcie_link,
        .scope = Scope::chosen_gpu,
        .platforms = kLinuxMachines},
+      {.id = "pcie.errors"_check,
+       .summary = "The PCIe link has counted no errors, replays or recoveries",
+       .judge = check_pcie_errors,
+       .scope = Scope::every_gpu,
+       .platforms = kLinux},
       {.id = "pcie.bar"_check,
        .summary = "With several GPUs, the CPU can map all of their memory",
        .judge = check_pcie_bar,
@@ -593,6 +628,54 @@ std::vector<Check> device_checks() {
   };
 }
 
+Check collective(Collective operation, const std::string& summary) {
+  Check check{.id = check_of(operation),
+              .summary = summary,
+              .judge = with(check_collective, operation),
+              .platforms = kLinuxMachines,
+              .after = {"collective.all_reduce"_check},
+              .suite = Suite::collective,
+              .level = Level::full};
+  if (operation == Collective::all_reduce) {
+    check.after = {"collective.nodes"_check, "torch.device"_check, "kernels.rccl"_check};
+    check.level = Level::standard;
+  }
+  return check;
+}
+
+std::vector<Check> collective_checks() {
+  return {
+      {.id = "collective.nodes"_check,
+       .summary = "Under srun or torchrun, every task of the job answers, and has a GPU",
+       .judge = check_nodes,
+       .platforms = kLinuxMachines,
+       .after = {"torch.device"_check},
+       .suite = Suite::collective,
+       .level = Level::standard},
+      collective(Collective::all_reduce, "With several GPUs, an all-reduce through torch.distributed is exact"),
+      collective(Collective::all_gather, "With several GPUs, all-gathers of each size are exact"),
+      collective(Collective::reduce_scatter, "With several GPUs, reduce-scatters of each size are exact"),
+      collective(Collective::broadcast, "With several GPUs, broadcasts of each size are exact"),
+      collective(Collective::all_to_all, "With several GPUs, all-to-alls of each size are exact"),
+  };
+}
+
+std::vector<Check> soak_checks() {
+  const auto row = [](const char* name, const char* summary, Outcome (*judge)(const Context&)) {
+    return Check{.id = CheckId(text("soak.{}", name)),
+                 .summary = summary,
+                 .judge = judge,
+                 .scope = Scope::device,
+                 .platforms = kMachines,
+                 .after = {"torch.device"_check},
+                 .suite = Suite::soak,
+                 .level = Level::standard};
+  };
+  return {row("results", "Under soak, every result has the right bits", check_soak_results),
+          row("safety", "Under soak, the GPU stays within its limits and counts no new error", check_soak_safety),
+          row("speed", "Under soak, the GPU is as fast as its equals", check_soak_speed)};
+}
+
 std::vector<Check> program_checks() {
   const auto row = [](const char* name, const char* summary, Outcome (*judge)(const Context&)) {
     Check check{.id = CheckId(text("program.{}", name)),
@@ -625,7 +708,7 @@ const std::vector<Check>& all_checks() {
   static const std::vector<Check> checks = [] {
     std::vector<Check> all;
     for (const auto part : {machine_checks, software_checks, windows_software_checks, runtime_checks, device_checks,
-                            program_checks, run_checks})
+                            collective_checks, soak_checks, program_checks, run_checks})
       append(all, part());
     return all;
   }();

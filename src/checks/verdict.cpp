@@ -1,6 +1,7 @@
 #include "checks/verdict.h"
 
 #include "checks/grading.h"
+#include "checks/group_review.h"
 #include "checks/review.h"
 #include "checks/selection.h"
 
@@ -77,7 +78,11 @@ Summary summary_of(const std::vector<Finding>& findings) {
 EnvironmentEntry working_environment(const Context& context, const Selection& selection,
                                      const std::vector<Finding>& findings) {
   const auto& cure = context.review->cure;
-  const EnvironmentChange change = (cure ? cure->change : context.change).effective_in(context.environment);
+  EnvironmentChange change = cure ? cure->change : context.change;
+  if (const Collectives* collectives = context.review->collectives) {
+    if (const GroupTrial* curing = curing_trial(*collectives)) change = change.then(curing->change);
+  }
+  change = change.effective_in(context.environment);
   // Where it takes empty caches or luck, these variables alone have proven no more than the run that failed.
   const Run& proving = cure && cure->is_whole() ? *cure->confirmation : context.run;
   return {change.set, change.unset, how_far_proven(proving, context, selection, findings)};

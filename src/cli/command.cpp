@@ -118,9 +118,9 @@ void give_value(const Option& option, const std::string& value) {
 }
 
 std::vector<Subcommand> all_commands() {
-  return {check_command(),   fix_command(),   verify_command(),  env_command(),     exec_command(),
-          kernels_command(), image_command(), explain_command(), capture_command(), render_command(),
-          compare_command(), fetch_command(), demo_command(),    health_command(),  generate_command()};
+  return {check_command(),   fix_command(),   verify_command(),  soak_command(),    env_command(),    exec_command(),
+          kernels_command(), image_command(), explain_command(), capture_command(), render_command(), compare_command(),
+          fetch_command(),   demo_command(),  health_command(),  generate_command()};
 }
 
 int run_command_line(Strings arguments) {

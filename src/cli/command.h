@@ -86,6 +86,7 @@ Subcommand fix_command();
 Subcommand env_command();
 Subcommand exec_command();
 Subcommand verify_command();
+Subcommand soak_command();
 Subcommand kernels_command();
 Subcommand image_command();
 Subcommand explain_command();

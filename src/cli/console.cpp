@@ -62,6 +62,17 @@ void ProgressDisplay::show_activity(const std::string& activity) {
   if (style_.verbosity > 0) show(printable(activity) + "\n");
 }
 
+// A log gets a line now and then, which shows that the run is alive.
+void ProgressDisplay::show_tick(const std::string& line) {
+  constexpr Seconds kBetweenLines(30);
+  if (is_live_) {
+    show_activity(line);
+  } else if (style_.verbosity >= 0 && (!since_tick_ || since_tick_->elapsed() >= kBetweenLines)) {
+    since_tick_.emplace();
+    show(printable(line) + "\n");
+  }
+}
+
 void ProgressDisplay::show_once(Status status, const std::string& line) {
   const std::scoped_lock lock(mutex_);
   if (style_.verbosity >= 0 && shown_.insert(line).second)
@@ -71,6 +82,7 @@ void ProgressDisplay::show_once(Status status, const std::string& line) {
 Progress ProgressDisplay::listener() {
   Progress progress;
   progress.on_stage = [this](const std::string& activity) { show_activity(activity); };
+  progress.on_tick = [this](const std::string& line) { show_tick(line); };
   progress.on_case = [this](const TorchDevice& device, const std::string& label) {
     const bool may_compile = has_text(label, "convolution") && is_live_;
     show_activity(

@@ -5,6 +5,7 @@
 
 #include "engine/progress.h"
 #include "model/action.h"
+#include "os/clock.h"
 #include "report/terminal.h"
 
 namespace rocmcheck {
@@ -30,6 +31,7 @@ class ProgressDisplay {
   void show_activity(const std::string& activity);
 
  private:
+  void show_tick(const std::string& line);
   void show_once(Status status, const std::string& line);
   std::string clipped(const std::string& line) const;
 
@@ -37,6 +39,7 @@ class ProgressDisplay {
   bool is_live_;
   std::mutex mutex_;
   std::set<std::string> shown_;
+  std::optional<Stopwatch> since_tick_;
 };
 
 // That of the parent process or, failing that, the usual one of this system and user.

@@ -10,14 +10,6 @@
 namespace rocmcheck {
 namespace {
 
-const Format& format_of_file(const std::string& path) {
-  const Format* format =
-      first_where(formats(), [&](const Format& one) { return lower(path).ends_with(one.extension); });
-  if (format == nullptr)
-    reject("-o {}: the name must end in one of {}", path, join(mapped(formats(), &Format::extension), " "));
-  return *format;
-}
-
 std::string render(const Report& report, const Format& format, const TerminalStyle& style) {
   return format.render != nullptr ? format.render(report) : render_terminal(report, style);
 }
@@ -44,7 +36,7 @@ Option fail_on_option(OutputSettings& settings) {
 
 void check_outputs(const OutputSettings& settings) {
   for (const auto& path : settings.files) {
-    format_of_file(path);
+    format_of_file(formats(), path);
     or_reject(check_writable(path));
   }
 }
@@ -57,8 +49,8 @@ Report for_standard_output(const Report& report) {
 void deliver(const Report& report, const OutputSettings& settings, int verbosity, Redaction redaction) {
   Strings errors;
   for (const auto& path : settings.files) {
-    const auto written =
-        write_atomically(path, render_for_posting(report, format_of_file(path), {.verbosity = verbosity}, redaction));
+    const auto written = write_atomically(
+        path, render_for_posting(report, format_of_file(formats(), path), {.verbosity = verbosity}, redaction));
     if (!written) errors.push_back(written.error().message);
   }
   const Format& format = *first_with(formats(), &Format::name, settings.format);

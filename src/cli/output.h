@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/lists.h"
 #include "cli/command.h"
 #include "model/report.h"
 
@@ -17,6 +18,15 @@ struct OutputSettings {
   FailOn fail_on = FailOn::fail;
   bool is_for_standard_error = false;  // Where standard output is a program's.
 };
+
+// By the extension of its name. Throws BadInput.
+template <class Format>
+const Format& format_of_file(const std::vector<Format>& formats, const std::string& path) {
+  const Format* format = first_where(formats, [&](const Format& one) { return lower(path).ends_with(one.extension); });
+  if (format == nullptr)
+    reject("-o {}: the name must end in one of {}", path, join(mapped(formats, &Format::extension), " "));
+  return *format;
+}
 
 Options output_options(OutputSettings& settings);
 Option fail_on_option(OutputSettings& settings);

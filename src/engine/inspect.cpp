@@ -24,7 +24,7 @@ Inspection inspect_hardware(const Host& host, const Request& request, const Proc
   if (!request.expects_amd_gpu()) return {.platform = LinuxPlatform{std::move(system)}};
   Driver driver = probe_driver(host, system, process);
   if (request.level > Level::passive) driver.firmware_packages = probe_firmware_packages(host);
-  std::vector<Gpu> gpus = probe_gpus(host, process, driver, request.level > Level::passive);
+  std::vector<Gpu> gpus = probe_gpus(host, process, driver);
   return {.platform = LinuxPlatform{std::move(system), std::move(driver), probe_npus(host)}, .gpus = std::move(gpus)};
 }
 

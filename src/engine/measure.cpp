@@ -2,8 +2,11 @@
 
 #include "checks/evaluate.h"
 #include "checks/proof.h"
+#include "checks/selection.h"
 #include "engine/child_runner.h"
+#include "engine/run_collectives.h"
 #include "engine/run_plan.h"
+#include "engine/run_soak.h"
 #include "os/interrupts.h"
 
 namespace rocmcheck {
@@ -15,6 +18,48 @@ Record with_runs(Record record, std::vector<Run> runs) {
   return record;
 }
 
+bool is_selected(const CheckId& id, const Setup& setup, const Selection& selection) {
+  const auto checks = checks_to_run(selection, setup.request.level);
+  const Check* check = find_check(id);
+  return contains(checks, check) && contains(check->platforms, setup.platform) && concerns(*check, setup);
+}
+
+std::vector<Collective> selected_collectives(const Setup& setup, const Selection& selection) {
+  std::vector<Collective> operations;
+  for (const auto& name : names_of<Collective>()) {
+    const Collective operation = parse_enum<Collective>(name).value();
+    if (is_selected(check_of(operation), setup, selection)) operations.push_back(operation);
+  }
+  return operations;
+}
+
+std::unique_ptr<Meeting> join_job(const Setup& setup) {
+  const Request& request = setup.request;
+  if (!request.job || !setup.software.has_python_torch()) return nullptr;
+  return std::make_unique<Meeting>(*request.job, working_devices(setup, {}).python_under({}),
+                                   Seconds(2 * request.timeout));
+}
+
+// What takes all devices at once comes last, in the environment in which they worked.
+void add_joint_runs(const Setup& setup, const Selection& selection, Meeting* meeting, const Progress& progress,
+                    std::vector<Run>& runs) {
+  const auto add = [&](Run run, const WorkingDevices& working) {
+    run.conditions.change = working.change;
+    run.complete = !was_interrupted();
+    runs.push_back(std::move(run));
+  };
+  const std::vector<Collective> operations = selected_collectives(setup, selection);
+  if (!runs.empty() && (meeting != nullptr || !operations.empty()) && !was_interrupted()) {
+    const WorkingDevices working = working_devices(setup, runs);
+    if (auto collectives = run_collectives(setup, working, operations, meeting, progress))
+      add({.purpose = Purpose::collectives, .collectives = std::move(collectives)}, working);
+  }
+  if (setup.request.soak_seconds && !was_interrupted()) {
+    const WorkingDevices working = working_devices(setup, runs);
+    if (!working.devices.empty()) add({.purpose = Purpose::soak, .soak = run_soak(setup, working, progress)}, working);
+  }
+}
+
 std::vector<Run> run_level(const Record& inspected, const Selection& selection, const Datasets& datasets,
                            const Progress& progress) {
   const Setup setup(inspected.request, inspected.inspection);
@@ -23,8 +68,14 @@ std::vector<Run> run_level(const Record& inspected, const Selection& selection, 
     const Record partial = with_runs(inspected, {so_far});
     progress.on_findings(evaluate_checks(Context(partial, selection.policy), selection).findings);
   };
-  ChildRunner runner(setup, plan, datasets, progress, show_findings);
-  return run_plan(setup, plan, selection, runner);
+  const auto meeting = join_job(setup);
+  // The runner holds a PyTorch of its own, which goes with it.
+  std::vector<Run> runs = [&] {
+    ChildRunner runner(setup, plan, datasets, progress, show_findings);
+    return run_plan(setup, plan, selection, runner);
+  }();
+  add_joint_runs(setup, selection, meeting.get(), progress, runs);
+  return runs;
 }
 
 void measure_others(Record& record, const Selection& selection, const Datasets& datasets, const Progress& progress) {

@@ -66,7 +66,7 @@ std::vector<CaseId> cases_to_run(const Setup& setup, const Plan& plan, const Sel
   const Devices devices = torch_devices(setup, plan, selection);
   std::vector<CaseId> cases;
   for (const Check* check : checks_to_run(selection, setup.request.level)) {
-    if (!has_use(*check, setup)) continue;
+    if (!has_use(*check, setup) || runs_on_all_devices(check->suite)) continue;
     if (check->scope == Scope::machine) {
       cases.push_back({check->id});
     } else if (check->scope == Scope::device) {

@@ -3,6 +3,7 @@
 #include <map>
 
 #include "model/device_file.h"
+#include "model/health.h"
 #include "model/numbers.h"
 #include "model/target.h"
 #include "model/windows.h"
@@ -41,21 +42,27 @@ struct PciDevice {
   std::optional<uint64_t> max_link_width;
   std::optional<uint64_t> loaded_link_width;  // The widest of pp_dpm_pcie. An idle link can be narrower.
   std::string link_path;
+  std::optional<double> link_speed;  // In GT/s.
+  std::optional<double> max_link_speed;
+  std::optional<double> loaded_link_speed;
   std::optional<uint64_t> vram_bytes;
   std::optional<uint64_t> visible_vram_bytes;
   std::optional<uint64_t> gtt_bytes;
-  std::optional<double> celsius;
-  std::optional<double> watts;
   std::optional<uint64_t> mes_firmware;
   std::string compute_partition;
   std::string memory_partition;
-  std::map<std::string, uint64_t> uncorrectable_errors;  // By block.
   std::optional<int> voltage_offset_mv;
   std::string performance_level;
+  std::string board;  // The subsystem's vendor and device.
+  std::string vbios;
+  std::map<std::string, std::string> firmware;  // By block.
+  std::optional<uint64_t> mp0_version;          // As 130014 for 13.0.14.
+  bool is_asleep = false;                       // Then nothing was read that would wake it.
+  Health health;
   ROCMCHECK_FIELDS(address, path, device_id, revision, driver, iommu_mode, link_width, max_link_width,
-                   loaded_link_width, link_path, vram_bytes, visible_vram_bytes, gtt_bytes, celsius, watts,
-                   mes_firmware, compute_partition, memory_partition, uncorrectable_errors, voltage_offset_mv,
-                   performance_level)
+                   loaded_link_width, link_path, link_speed, max_link_speed, loaded_link_speed, vram_bytes,
+                   visible_vram_bytes, gtt_bytes, mes_firmware, compute_partition, memory_partition, voltage_offset_mv,
+                   performance_level, board, vbios, firmware, mp0_version, is_asleep, health)
 };
 
 struct Gpu {

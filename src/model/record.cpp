@@ -23,6 +23,9 @@ Record Record::of_application(size_t index) const {
   if (application.access) give_access(*application.access, view.inspection);
   view.request.app = application.origin.path;
   view.request.all_apps = false;
+  // These are the main application's alone.
+  view.request.job.reset();
+  view.request.soak_seconds.reset();
   if (const auto* own = first_with(runs_of_others, &ApplicationRuns::application, index)) {
     view.runs = own->runs;
   } else {

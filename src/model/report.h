@@ -4,11 +4,13 @@
 
 #include "model/action.h"
 #include "model/check_id.h"
+#include "model/health.h"
 #include "model/inventory.h"
 #include "model/level.h"
 #include "model/numbers.h"
 #include "model/operators.h"
 #include "model/origin.h"
+#include "model/soak.h"
 #include "model/step_entry.h"
 #include "model/torch_device.h"
 
@@ -180,6 +182,33 @@ struct WorkloadEntry {
   ROCMCHECK_FIELDS(name, gpu, device, data, remedied, on_cpu, on_gpu, first_mismatch)
 };
 
+struct CollectiveEntry {
+  CheckId check;
+  size_t ranks = 0;
+  uint64_t largest_bytes = 0;
+  std::optional<double> bus_bytes_per_second;  // At that size, on the slowest rank.
+  ROCMCHECK_FIELDS(check, ranks, largest_bytes, bus_bytes_per_second)
+};
+
+// The first thing that went wrong in a soak: a result, a mishap or a safety stop.
+struct SoakErrorEntry {
+  double seconds = 0;
+  std::optional<double> celsius;
+  ROCMCHECK_FIELDS(seconds, celsius)
+};
+
+struct SoakEntry {
+  std::optional<GpuIndex> gpu;
+  TorchDevice device;
+  double seconds = 0;
+  bool finished = false;
+  uint64_t results = 0;
+  std::optional<double> hottest_celsius;
+  std::map<std::string, double> gflops;  // By dtype.
+  std::optional<SoakErrorEntry> first_error;
+  ROCMCHECK_FIELDS(gpu, device, seconds, finished, results, hottest_celsius, gflops, first_error)
+};
+
 // What `rocmcheck fix` did. It speaks of the machine as it will be after a new login.
 struct Fixing {
   bool changed = false;
@@ -210,8 +239,10 @@ struct Diagnosis {
   std::map<std::string, uint64_t> target_bytes;  // Of an image.
   std::vector<ApplicationEntry> applications;
   std::optional<Fixing> fixing;
+  std::vector<CollectiveEntry> collectives;
+  std::vector<SoakEntry> soak;
   ROCMCHECK_FIELDS(schema_version, tool, knowledge, subject, run, verdict, summary, gpus, predicted_devices,
-                   environment, findings, coverage, workloads, target_bytes, applications, fixing)
+                   environment, findings, coverage, workloads, target_bytes, applications, fixing, collectives, soak)
 };
 
 // One operator's result, as the checks graded it.
@@ -227,6 +258,14 @@ struct OperatorEntry {
   std::string mishap;  // Its kind, where there is no result.
 };
 
+// What a card's sensors and counters read.
+struct Readings {
+  GpuIndex gpu;
+  Health health;
+  std::optional<uint64_t> link_width;
+  std::optional<double> link_speed;
+};
+
 // What the formats show of the record. It is not saved, since it follows from the record.
 struct Overview {
   std::vector<std::pair<std::string, std::string>> versions;  // System, kernel, driver, ROCm, PyTorch.
@@ -238,7 +277,9 @@ struct Overview {
   bool has_wrong_numbers = false;
   std::vector<OperatorEntry> operators;
   std::optional<double> slowest_product_seconds;
-  std::string fix_command;  // Where it has something to apply on this machine.
+  std::vector<Readings> readings;
+  std::vector<std::vector<SoakSample>> soak_samples;  // For each entry of the soak.
+  std::string fix_command;                            // Where it has something to apply on this machine.
 };
 
 // The build steps of an image that findings quote.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "model/job.h"
 #include "model/level.h"
 #include "model/policy.h"
 #include "model/torch_device.h"
@@ -30,10 +31,12 @@ struct Request {
   std::string app;
   bool all_apps = false;
   bool watches_program = false;  // Then only the checks of that program apply.
+  std::optional<double> soak_seconds;
+  std::optional<Job> job;  // Then the collectives span its tasks.
 
   bool expects_amd_gpu() const { return !cpu_only && !torch_device; }
   ROCMCHECK_FIELDS(level, python, libtorch, gpus, torch_device, cpu_only, override_, data, seed, epochs, timeout,
-                   retry_hangs, tolerances, app, all_apps, watches_program)
+                   retry_hangs, tolerances, app, all_apps, watches_program, soak_seconds, job)
 };
 
 // Which checks count: globs over their ids, and the policy.

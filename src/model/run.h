@@ -1,9 +1,11 @@
 #pragma once
 
 #include "base/lists.h"
+#include "model/collectives.h"
 #include "model/environment_change.h"
 #include "model/log_line.h"
 #include "model/results.h"
+#include "model/soak.h"
 #include "model/torch_device.h"
 #include "model/watch.h"
 
@@ -26,8 +28,8 @@ struct Conditions {
 };
 
 // The whole level under one of the plan's environments; the failed cases again, with nothing changed or with a
-// candidate; and the whole level under what cured those.
-ROCMCHECK_ENUM(Purpose, level, control, trial, confirmation)
+// candidate; the whole level under what cured those; and what takes all devices at once.
+ROCMCHECK_ENUM(Purpose, level, control, trial, confirmation, collectives, soak)
 
 ROCMCHECK_ENUM(TrialOutcome, passed, failed, hung, undecided, untried_after_hang, untried_for_time)
 
@@ -79,13 +81,15 @@ struct Run {
   std::vector<Clues> clues;
   std::vector<LogLine> kernel_log;  // What appeared while it ran.
   std::optional<Watch> watch;       // If it was the user's own program.
+  std::optional<Collectives> collectives;
+  std::optional<Soak> soak;
 
   TorchDevice device_of(std::optional<GpuIndex> gpu) const {
     const Device* device = first_with(devices, &Device::gpu, gpu);
     return device == nullptr ? TorchDevice{} : device->name;
   }
   ROCMCHECK_FIELDS(purpose, conditions, asked, complete, hsa, smi, hip, torch, torch_targets, devices, results, bare,
-                   imports, clues, kernel_log, watch)
+                   imports, clues, kernel_log, watch, collectives, soak)
 };
 
 }  // namespace rocmcheck

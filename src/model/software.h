@@ -158,6 +158,7 @@ struct Software {
   std::optional<WslRuntime> wsl;
   std::optional<WindowsSoftware> windows;
 
+  bool has_python_torch() const { return python && torch && torch->libtorch_executor.empty(); }
   bool has_rocm_torch() const { return torch && torch->flavour == Flavour::rocm; }
   // Null if it is not installed, or does not bear on the GPU.
   const Package* package(std::string_view name) const {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include "base/reflection.h"
 #include "base/version.h"
 
@@ -25,7 +27,8 @@ struct SystemPackages {
   std::vector<SystemPackage> cores;  // rocm-core, and rocm-core6.2.4 and the like, which lie side by side.
   std::vector<SystemPackage> unfinished;
   Strings missing_prerequisites;
-  ROCMCHECK_FIELDS(repositories, cores, unfinished, missing_prerequisites)
+  std::map<std::string, std::string> versions;  // Of those that are installed, by name.
+  ROCMCHECK_FIELDS(repositories, cores, unfinished, missing_prerequisites, versions)
 };
 
 }  // namespace rocmcheck

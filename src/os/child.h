@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <stop_token>
 
 #include "base/ending.h"
 #include "base/environment.h"
@@ -16,6 +17,7 @@ struct Command {
   Strings arguments;  // The first is the program's path.
   Environment environment;
   std::optional<Credentials> user;  // Needs root.
+  std::stop_token stop;             // Ends a wait for it as an interrupt does.
 };
 
 // A process that may abort, hang or flood its output without harming this one.

@@ -21,6 +21,8 @@ std::string own_executable();
 std::string relaunch_path();
 // The file name of the parent's executable, which for a script is its interpreter. Empty if unknown.
 std::string parent_program();
+// On Windows, only the first word. Empty if unknown.
+Strings parent_command_line();
 std::string working_directory();
 // A path as the user typed it, in the spelling that rocmcheck works with.
 std::string typed_path(std::string_view typed);

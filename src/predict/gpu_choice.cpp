@@ -42,6 +42,15 @@ std::vector<GpuIndex> of_use_to_ollama(const Setup& setup, const RuntimeView& as
   });
 }
 
+// Tasks of one job that share a node, and that each see all of its GPUs, divide them.
+std::vector<GpuIndex> share_of_task(const Job& job, const std::vector<GpuIndex>& gpus) {
+  if (job.local_tasks < 2 || std::ssize(gpus) < job.local_tasks) return gpus;
+  std::vector<GpuIndex> share;
+  for (auto i = static_cast<size_t>(job.local_task); i < gpus.size(); i += static_cast<size_t>(job.local_tasks))
+    share.push_back(gpus[i]);
+  return share;
+}
+
 }  // namespace
 
 std::vector<GpuIndex> intended_gpus(const Setup& setup, const RuntimeView& as_given) {
@@ -63,8 +72,8 @@ std::vector<GpuIndex> chosen_gpus(const Setup& setup, const RuntimeView& as_give
   if (gpus.empty()) gpus = fallback_gpus(setup, as_given);
   if (picks_own_gpus(setup) && has_working_discrete_gpu(setup, gpus)) gpus = of_use_to_ollama(setup, as_given, gpus);
   const bool has_integrated = std::ranges::any_of(gpus, [&](GpuIndex gpu) { return setup.gpu(gpu).integrated; });
-  if (has_integrated && has_working_discrete_gpu(setup, gpus)) return without_idle_integrated(setup, gpus);
-  return gpus;
+  if (has_integrated && has_working_discrete_gpu(setup, gpus)) gpus = without_idle_integrated(setup, gpus);
+  return setup.request.job ? share_of_task(*setup.request.job, gpus) : gpus;
 }
 
 bool is_filtered_out(const Setup& setup, const RuntimeView& as_given, GpuIndex gpu) {

@@ -74,7 +74,7 @@ Driver probe_driver(const Host& host, const System& system, const Process& proce
   driver.loaded = host.is_folder(module) || host.is_folder("/sys/bus/pci/drivers/amdgpu") || driver.has_topology;
   driver.built_in = host.is_folder(module) && !host.exists(module + "/initstate");
   if (!driver.version.empty()) driver.release = amd_release(host);
-  for (const char* name : {"noretry", "cwsr_enable", "ppfeaturemask"}) {
+  for (const char* name : {"noretry", "bad_page_threshold", "cwsr_enable", "ppfeaturemask"}) {
     if (const auto value = host.read(text("{}/parameters/{}", module, name))) driver.parameters[name] = trim(*value);
   }
   for (const char* name : {"ttm", "amdttm"}) {

@@ -63,9 +63,9 @@ void match_denied_nodes(std::vector<Gpu>& gpus, std::vector<PciDevice>& unmatche
 
 }  // namespace
 
-std::vector<Gpu> probe_gpus(const Host& host, const Process& process, const Driver& driver, bool read_sensors) {
+std::vector<Gpu> probe_gpus(const Host& host, const Process& process, const Driver& driver) {
   const auto nodes = probe_topology(host, process);
-  const auto devices = probe_pci_gpus(host, read_sensors);
+  const auto devices = probe_pci_gpus(host);
   auto gpus = mapped(nodes, [&](const TopologyNode& node) { return from_node(node, nodes, devices); });
   auto unmatched =
       filtered(devices, [&](const PciDevice& device) { return !first_with(gpus, &Gpu::pci, device.address); });

@@ -23,8 +23,7 @@ std::optional<WslPlatform> probe_wsl(const Host& host, const Process& process, c
 Driver probe_driver(const Host& host, const System& system, const Process& process);
 Strings probe_firmware_packages(const Host& host);
 
-// With `read_sensors`, also temperature and power, which take the driver milliseconds.
-std::vector<Gpu> probe_gpus(const Host& host, const Process& process, const Driver& driver, bool read_sensors);
+std::vector<Gpu> probe_gpus(const Host& host, const Process& process, const Driver& driver);
 std::vector<PciDevice> probe_npus(const Host& host);
 
 }  // namespace rocmcheck

@@ -1,6 +1,9 @@
 #include "probes/pci.h"
 
+#include <cstdlib>
+
 #include "base/lists.h"
+#include "probes/health.h"
 #include "probes/machine.h"
 #include "probes/text_files.h"
 
@@ -29,6 +32,13 @@ void read_binding(const Host& host, PciDevice& device) {
   device.driver = file_name(host.read_link(device.path + "/driver").value_or(""));
 }
 
+// From "16.0 GT/s PCIe" or "16.0GT/s,". An emulated link has "Unknown".
+std::optional<double> transfer_rate(const std::string& words) {
+  const double rate = std::strtod(words.c_str(), nullptr);
+  if (!has_text(words, "GT/s") || !(rate > 0 && rate < 1e3)) return std::nullopt;
+  return rate;
+}
+
 // Many cards hold a PCIe switch of their own, so the slot's link is the one at the topmost AMD bridge.
 void read_link(const Host& host, PciDevice& device) {
   std::string top = host.real_path(device.path);
@@ -36,48 +46,50 @@ void read_link(const Host& host, PciDevice& device) {
   device.link_path = top;
   device.link_width = host.read_number(top + "/current_link_width");
   device.max_link_width = host.read_number(top + "/max_link_width");
+  device.link_speed = transfer_rate(host.read_text(top + "/current_link_speed"));
+  device.max_link_speed = transfer_rate(host.read_text(top + "/max_link_speed"));
   // Each line is a level, such as "1: 16.0GT/s, x16 619Mhz *". The slot already limits them.
   for (const auto& word : tokens(host.read_text(device.path + "/pp_dpm_pcie"))) {
+    device.loaded_link_speed = std::max(device.loaded_link_speed, transfer_rate(word));
     if (word.starts_with('x'))
       device.loaded_link_width = std::max(device.loaded_link_width, parse_number<uint64_t>(word.substr(1)));
   }
 }
 
-void read_health(const Host& host, PciDevice& device) {
-  for (const auto& path : host.glob_in(device.path, "ras/*_err_count")) {
-    const auto count = parse_number<uint64_t>(value_or_empty(parse_pairs(host.read_text(path), ':'), "ue"));
-    if (count > 0U) device.uncorrectable_errors[replace_all(file_name(path), "_err_count", "")] = *count;
-  }
+void read_tuning(const Host& host, PciDevice& device) {
   const Strings overdrive = tokens(host.read_text(device.path + "/pp_od_clk_voltage"));
   const auto heading = std::ranges::find(overdrive, "OD_VDDGFX_OFFSET:");
   if (overdrive.end() - heading >= 2) device.voltage_offset_mv = parse_number<int>(trim(*std::next(heading), "mVv"));
   device.performance_level = host.read_text(device.path + "/power_dpm_force_performance_level");
 }
 
-void read_sensor_values(const Host& host, PciDevice& device) {
-  for (const auto& monitor : host.glob_in(device.path, "hwmon/hwmon*")) {
-    if (const auto milli = host.read_number(monitor + "/temp1_input"))
-      device.celsius = static_cast<double>(*milli) / 1e3;
-    for (const char* name : {"/power1_input", "/power1_average"}) {
-      if (const auto micro = host.read_number(monitor + name)) device.watts = static_cast<double>(*micro) / 1e6;
-    }
+void read_identity(const Host& host, PciDevice& device) {
+  const std::string& path = device.path;
+  device.board = trim(host.read_text(path + "/subsystem_vendor") + " " + host.read_text(path + "/subsystem_device"));
+  device.vbios = host.read_text(path + "/vbios_version");
+  for (const auto& file : host.glob_in(path, "fw_version/*_fw_version")) {
+    const uint64_t version = host.read_number(file).value_or(0);
+    if (version != 0) device.firmware[replace_all(file_name(file), "_fw_version", "")] = text("{:#x}", version);
+  }
+  for (const char* part : {"major", "minor", "revision"}) {
+    if (const auto number = host.read_number(text("{}/ip_discovery/die/0/MP0/0/{}", path, part)))
+      device.mp0_version = (100 * device.mp0_version.value_or(0)) + *number;
   }
 }
 
+// What the driver answers from its own memory.
 void read_amdgpu_files(const Host& host, PciDevice& device) {
   const std::string& path = device.path;
   device.vram_bytes = host.read_number(path + "/mem_info_vram_total");
   device.visible_vram_bytes = host.read_number(path + "/mem_info_vis_vram_total");
   device.gtt_bytes = host.read_number(path + "/mem_info_gtt_total");
   device.mes_firmware = host.read_number(path + "/fw_version/mes_fw_version");
-  device.compute_partition = host.read_text(path + "/current_compute_partition");
-  device.memory_partition = host.read_text(path + "/current_memory_partition");
   device.iommu_mode = host.read_text(path + "/iommu_group/type");
 }
 
 }  // namespace
 
-std::vector<PciDevice> probe_pci_gpus(const Host& host, bool read_sensors) {
+std::vector<PciDevice> probe_pci_gpus(const Host& host) {
   auto gpus = filtered(devices_of(host, kAmdGpuVendor), [&](const PciDevice& device) {
     constexpr uint64_t kDisplay = 0x03;
     constexpr uint64_t kAccelerator = 0x12;
@@ -88,11 +100,15 @@ std::vector<PciDevice> probe_pci_gpus(const Host& host, bool read_sensors) {
     read_binding(host, gpu);
     if (gpu.driver != "amdgpu") continue;
     read_amdgpu_files(host, gpu);
-    // Reading these would wake a GPU that is asleep, and its link is down anyway.
-    if (host.read_text(gpu.path + "/power/runtime_status") == "suspended") continue;
+    read_identity(host, gpu);
+    // Reading the rest would wake a GPU that is asleep, and its link is down anyway.
+    gpu.is_asleep = is_asleep(host, gpu.path);
+    if (gpu.is_asleep) continue;
+    gpu.compute_partition = host.read_text(gpu.path + "/current_compute_partition");
+    gpu.memory_partition = host.read_text(gpu.path + "/current_memory_partition");
     read_link(host, gpu);
-    read_health(host, gpu);
-    if (read_sensors) read_sensor_values(host, gpu);
+    read_tuning(host, gpu);
+    gpu.health = read_health(host, gpu.path);
   }
   return gpus;
 }

@@ -5,6 +5,6 @@
 
 namespace rocmcheck {
 
-std::vector<PciDevice> probe_pci_gpus(const Host& host, bool read_sensors);
+std::vector<PciDevice> probe_pci_gpus(const Host& host);
 
 }  // namespace rocmcheck

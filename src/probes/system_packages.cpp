@@ -67,6 +67,7 @@ SystemPackages probe_system_packages(const Host& host) {
   for (const SystemPackage& package : read_dpkg_status(host, wanted)) {
     if (package.state == "config-files" || package.state == "not-installed") continue;
     if (std::erase(packages.missing_prerequisites, package.name) > 0) continue;
+    packages.versions[package.name] = package.version;
     if (package.name.starts_with("rocm-core")) packages.cores.push_back(package);
     if (package.state.starts_with("half-") || package.state == "unpacked") packages.unfinished.push_back(package);
   }

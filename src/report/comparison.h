@@ -1,17 +1,13 @@
 #pragma once
 
-#include "report/terminal.h"
+#include <optional>
+#include <string>
+#include <vector>
 
+#include "report/profile.h"
+
+// What differs across a fleet. Its fields are the keys of `compare --format json`.
 namespace rocmcheck {
-
-// What is compared of one report.
-struct Profile {
-  std::string name;
-  Environment traits;                     // Machines with the same traits count as identical.
-  std::map<std::string, double> seconds;  // Of the work that was timed on a GPU.
-};
-
-Profile profile_of(const Report& report, std::string name);
 
 struct Difference {
   std::string key;
@@ -23,7 +19,9 @@ struct Difference {
 struct MachineGroup {
   Strings members;
   std::vector<Difference> differences;  // From the first group.
-  ROCMCHECK_FIELDS(members, differences)
+  Status verdict = Status::pass;
+  std::vector<Problem> findings;  // In the words of its first member.
+  ROCMCHECK_FIELDS(members, differences, verdict, findings)
 };
 
 struct SpeedOutlier {
@@ -31,16 +29,25 @@ struct SpeedOutlier {
   std::string work;
   double seconds = 0;
   double usual_seconds = 0;
-  ROCMCHECK_FIELDS(member, work, seconds, usual_seconds)
+  std::optional<GpuIndex> gpu;
+  ROCMCHECK_FIELDS(member, work, seconds, usual_seconds, gpu)
+};
+
+struct UnreadableFile {
+  std::string path;
+  std::string error;
+  ROCMCHECK_FIELDS(path, error)
 };
 
 struct FleetComparison {
   std::vector<MachineGroup> groups;  // The largest first; of two reports, the first.
   std::vector<SpeedOutlier> speed;
-  ROCMCHECK_FIELDS(groups, speed)
+  std::vector<UnreadableFile> unreadable;
+  // It fails for a machine that fails or that left no whole report, and warns for any difference.
+  Status verdict = Status::pass;
+  ROCMCHECK_FIELDS(groups, speed, unreadable, verdict)
 };
 
-FleetComparison compare_profiles(const std::vector<Profile>& profiles);
-std::string render_comparison(const FleetComparison& comparison, const TerminalStyle& style);
+FleetComparison compare_profiles(const std::vector<Profile>& profiles, std::vector<UnreadableFile> unreadable);
 
 }  // namespace rocmcheck

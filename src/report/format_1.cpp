@@ -60,6 +60,25 @@ Json platform_of(const Json& facts) {
   return platform;
 }
 
+// Format 1 kept one temperature, the power, and the counts of uncorrectable errors alone.
+Json health_of(const Json& device) {
+  Json sensors = only(device, {"watts"});
+  if (!field(device, "celsius").is_null()) sensors["temperatures"] = Json::array({only(device, {"celsius"})});
+  Json blocks = Json::array();
+  const Json counts = table(device, "uncorrectable_errors");
+  for (const auto& [block, count] : counts.items())
+    blocks.push_back({{"block", block}, {"file", block + "_err_count"}, {"uncorrectable", count}});
+  return {{"sensors", sensors}, {"errors", {{"blocks", blocks}}}};
+}
+
+Json gpus_of(const Json& facts) {
+  Json gpus = list(facts, "gpus");
+  for (Json& gpu : gpus) {
+    if (!field(gpu, "device").is_null()) gpu["device"]["health"] = health_of(table(gpu, "device"));
+  }
+  return gpus;
+}
+
 Json software_of(const Json& facts) {
   Json software = table(facts, "software");
   if (!field(table(software, "stack"), "rocm").is_null()) {
@@ -220,7 +239,7 @@ Json record_of(const Json& facts) {
   if (text_field(record["request"], "torch_device").empty()) record["request"].erase("torch_device");
   const Json application = {{"process", table(facts, "process")}, {"software", software_of(facts)}};
   record["inspection"] = {
-      {"platform", platform_of(facts)}, {"gpus", list(facts, "gpus")}, {"applications", Json::array({application})}};
+      {"platform", platform_of(facts)}, {"gpus", gpus_of(facts)}, {"applications", Json::array({application})}};
   record["runs"] = runs_of(facts);
   return record;
 }

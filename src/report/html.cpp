@@ -1,40 +1,16 @@
-#include <kainjow/mustache.hpp>
 
-#include "base/embedded.h"
 #include "base/lists.h"
 #include "report/applications.h"
 #include "report/charts.h"
 #include "report/formats.h"
+#include "report/pages.h"
 #include "report/record_json.h"
+#include "report/soak.h"
 #include "report/wording.h"
 
 // Builds what page.html shows. The template escapes all of it but the charts.
 namespace rocmcheck {
 namespace {
-
-namespace mustache = kainjow::mustache;
-
-// Only the keys named "lines" may hold line breaks. Empty text and null count as false.
-mustache::data to_template_data(const Json& json, bool keeps_lines = false) {
-  if (json.is_string() && !json.get_ref<const std::string&>().empty()) {
-    return keeps_lines ? join(mapped(split(json.get<std::string>(), '\n'), printable), "\n")
-                       : printable(json.get<std::string>());
-  }
-  if (json.is_number()) return json.dump();
-  if (!json.is_structured()) return json == true;
-  mustache::data data(json.is_array() ? mustache::data::type::list : mustache::data::type::object);
-  for (auto item = json.begin(); item != json.end(); ++item) {
-    if (json.is_array()) data.push_back(to_template_data(*item));
-    if (json.is_object()) data.set(item.key(), to_template_data(*item, item.key() == "lines"));
-  }
-  return data;
-}
-
-Json with_status(Status status, Json fields) {
-  fields["status"] = name_of(status);
-  fields["mark"] = TerminalStyle{}.mark(status);
-  return fields;
-}
 
 Json block(const std::string& content) { return content.empty() ? Json() : Json{{"lines", trim(content, "\n")}}; }
 
@@ -149,6 +125,21 @@ Json workload_view(const Report& report, const WorkloadEntry& workload) {
                         : curves_svg(workload.on_cpu.batch_accuracy, on_gpu.batch_accuracy, true)}});
 }
 
+Json soak_view(const Report& report) {
+  const std::vector<Strings> table = soak_table(report);
+  if (table.empty()) return {};
+  Json rows = Json::array();
+  for (size_t i = 0; i < report.soak.size(); ++i)
+    rows.push_back(with_status(status_of_soak(report, report.soak[i]), {{"cells", table[i + 1]}}));
+  const auto chart = [](const SoakChart& one) { return Json{{"title", one.title}, {"svg", one.svg}}; };
+  const auto has_error = [](const SoakEntry& entry) { return entry.first_error.has_value(); };
+  return {{"duration", duration_text(report.soak.front().seconds)},
+          {"headings", table.front()},
+          {"rows", rows},
+          {"has_error", std::ranges::any_of(report.soak, has_error)},
+          {"charts", mapped(soak_charts(report), chart)}};
+}
+
 // The worst result of each operator, phase and dtype.
 Json operator_rows(std::vector<OperatorEntry> results) {
   std::ranges::stable_sort(results, std::greater(), [](const OperatorEntry& result) {
@@ -212,12 +203,11 @@ std::string render_html(const Report& report) {
                          ? Json()
                          : Json{{"cards", mapped(notable_workloads(report),
                                                  [&](const auto& one) { return workload_view(report, one); })}}},
+       {"soak", soak_view(report)},
        {"operators", operators_view(report)},
        {"scope", scope_lines(report)},
        {"facts", block(dump_json(encode_record_in_brief(*report.record), 1))}});
-  mustache::data data = to_template_data(view);
-  data.set("style", std::string(embedded_file("src/report/page.css")));
-  return mustache::mustache(std::string(embedded_file("src/report/page.html"))).render(data);
+  return render_page("src/report/page.html", view);
 }
 
 }  // namespace rocmcheck

@@ -1,47 +1,22 @@
 #include "base/lists.h"
 #include "report/applications.h"
 #include "report/formats.h"
+#include "report/markdown_text.h"
+#include "report/soak.h"
 #include "report/wording.h"
 
 namespace rocmcheck {
 namespace {
 
+using markdown::escaped;
+using markdown::fenced;
+
 // GitHub refuses an issue of more than 65536 characters.
 constexpr size_t kLongest = 59'000;
-constexpr size_t kLongestLine = 500;
-
-std::string clipped(const std::string& line) { return printable(shortened(line, kLongestLine)); }
-
-std::string escaped(const std::string& line) {
-  const std::string safe = clipped(line);
-  std::string out;
-  for (size_t i = 0; i < safe.size(); ++i) {
-    const auto is_alphanumeric = [&](size_t at) {
-      return at < safe.size() && std::isalnum(static_cast<unsigned char>(safe[at])) != 0;
-    };
-    const bool is_inside_word = is_alphanumeric(i - 1) && is_alphanumeric(i + 1);
-    if (std::string_view("\\`*[]<>|&~#$").find(safe[i]) != std::string_view::npos ||
-        (safe[i] == '_' && !is_inside_word))
-      out += '\\';
-    out += safe[i];
-    // GitHub makes links and mentions from the finished text, so only an invisible joiner stops them.
-    const std::string_view so_far = std::string_view(safe).substr(0, i + 1);
-    if (safe[i] == '@' || safe[i] == '#' || so_far.ends_with(":/") || so_far.ends_with("www")) out += "&#8288;";
-  }
-  return out;
-}
 
 const char* language_of(Shell shell) {
   if (shell == Shell::powershell) return "powershell";
   return shell == Shell::cmd ? "bat" : "sh";
-}
-
-std::string fenced(const Strings& content, std::string_view language) {
-  if (content.empty()) return {};
-  const std::string body = join(mapped(content, printable), "\n");
-  std::string fence = "```";
-  while (has_text(body, fence)) fence += '`';
-  return text("{0}{1}\n{2}\n{0}\n\n", fence, language, body);
 }
 
 std::string marked(Status status) { return text("{} {}", TerminalStyle{}.mark(status), name_of(status)); }
@@ -52,7 +27,7 @@ std::string problem(const Report& report, const FindingGroup& group) {
   std::string out = text("### {}: {} ({})\n\n", marked(finding.status),
                          escaped(subject_prefix(report, group) + finding.title), escaped(finding.id.str()));
   if (finding.waiver) out += escaped(describe(*finding.waiver)) + "\n\n";
-  Strings evidence = mapped(finding.evidence, clipped);
+  Strings evidence = mapped(finding.evidence, markdown::clipped);
   evidence.resize(std::min(evidence.size(), kMostEvidence));
   out += fenced(evidence, "text");
   if (finding.fix)
@@ -112,6 +87,7 @@ std::string render_markdown(const Report& report) {
   sections.push_back(application_table(report));
   for (const FindingGroup& group : grouped_findings(report, Status::warn)) sections.push_back(problem(report, group));
   sections.push_back(workload_table(report));
+  sections.push_back(markdown::table(soak_table(report)));
   for (const auto& line : scope_lines(report)) sections.push_back(escaped(line) + "\n\n");
   sections.push_back(other_checks(report));
   std::string out;

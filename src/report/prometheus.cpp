@@ -72,6 +72,94 @@ void add_gpus(const Report& report, Metrics& metrics) {
   }
 }
 
+std::optional<double> as_number(std::optional<uint64_t> count) {
+  if (!count) return std::nullopt;
+  return static_cast<double>(*count);
+}
+
+Labels with_label(Labels labels, const std::string& name, const std::string& value) {
+  labels.emplace_back(name, value);
+  return labels;
+}
+
+void add_sensors(const Health& health, const Labels& gpu, Metrics& metrics) {
+  for (const Temperature& reading : health.sensors.temperatures) {
+    const Labels labels = with_label(gpu, "sensor", name_of(reading.sensor));
+    metrics.add("gpu_temperature_celsius", "A sensor's reading.", labels, reading.celsius);
+    metrics.add("gpu_temperature_limit_celsius", "Where the card throttles.", labels, reading.critical);
+  }
+  metrics.add("gpu_power_watts", "What the card draws.", gpu, health.sensors.watts);
+  metrics.add("gpu_power_cap_watts", "What the card may draw.", gpu, health.power_cap_watts);
+  if (health.sensors.megahertz)
+    metrics.add("gpu_clock_hertz", "The shaders' clock.", gpu, *health.sensors.megahertz * 1e6);
+  if (const auto& ticks = health.metrics.throttle_ticks) {
+    for (const auto& [reason, count] : {std::pair("power", ticks->power),
+                                        {"chip_heat", ticks->socket_heat},
+                                        {"memory_heat", ticks->memory_heat},
+                                        {"regulator_heat", ticks->regulator_heat},
+                                        {"prochot", ticks->by_board}}) {
+      metrics.add("gpu_throttled_ratio", "The share of the time since the firmware started.",
+                  with_label(gpu, "reason", reason), static_cast<double>(count) / static_cast<double>(ticks->all));
+    }
+  }
+}
+
+void add_errors(const ErrorCounters& errors, const Labels& gpu, Metrics& metrics) {
+  for (const ErrorCount& count : errors.blocks) {
+    for (const auto& [kind, number] : {std::pair("uncorrectable", count.uncorrectable),
+                                       {"correctable", count.correctable},
+                                       {"deferred", count.deferred}}) {
+      metrics.add("gpu_errors", "Hardware errors since the driver was loaded.",
+                  with_label(with_label(gpu, "block", count.block), "kind", kind), as_number(number));
+    }
+  }
+  if (const auto& pages = errors.bad_pages) {
+    for (const auto& [state, number] :
+         {std::pair("retired", pages->retired), {"pending", pages->pending}, {"failed", pages->unretirable}})
+      metrics.add("gpu_bad_pages", "Bad pages of the GPU's memory.", with_label(gpu, "state", state),
+                  as_number(number));
+  }
+}
+
+void add_links(const Readings& readings, const Labels& gpu, Metrics& metrics) {
+  const Health& health = readings.health;
+  metrics.add("gpu_pcie_lanes", "The link's width under load.", gpu, as_number(readings.link_width));
+  if (readings.link_speed)
+    metrics.add("gpu_pcie_transfers_per_second", "Each lane's speed under load.", gpu, *readings.link_speed * 1e9);
+  metrics.add("gpu_pcie_replays", "Transfers that were repeated.", gpu, as_number(health.pcie_replays));
+  metrics.add("gpu_pcie_recoveries", "How often the link was retrained.", gpu,
+              as_number(health.metrics.pcie_recoveries));
+  for (const auto& [kind, member] : {std::pair("correctable", &AerCount::correctable),
+                                     {"nonfatal", &AerCount::nonfatal},
+                                     {"fatal", &AerCount::fatal}}) {
+    if (!health.aer.empty())
+      metrics.add("gpu_pcie_errors", "AER's counts, with the bridges above the card.", with_label(gpu, "kind", kind),
+                  as_number(health.aer_total(member)));
+  }
+  const GpuMetrics& ports = health.metrics;
+  if (ports.xgmi_ports_up.empty() && ports.xgmi_ports_down.empty()) return;
+  metrics.add("gpu_xgmi_links", "XGMI links in each state.", with_label(gpu, "state", "up"),
+              as_number(ports.xgmi_ports_up.size()));
+  metrics.add("gpu_xgmi_links", "XGMI links in each state.", with_label(gpu, "state", "down"),
+              as_number(ports.xgmi_ports_down.size()));
+}
+
+void add_joint_work(const Report& report, Metrics& metrics) {
+  for (const CollectiveEntry& entry : report.collectives) {
+    metrics.add("collective_bus_bytes_per_second", "Bus bandwidth at the largest size.",
+                {{"collective", entry.check.name()}}, entry.bus_bytes_per_second);
+  }
+  for (const SoakEntry& entry : report.soak) {
+    const Labels gpu = {{"gpu", gpu_label(entry.gpu)}};
+    metrics.add("soak_duration_seconds", "How long the soak ran.", {}, entry.seconds);
+    metrics.add("soak_results", "Results that were checked and right.", gpu, as_number(entry.results));
+    metrics.add("soak_hottest_celsius", "The highest reading under load.", gpu, entry.hottest_celsius);
+    for (const auto& [dtype, gflops] : entry.gflops)
+      metrics.add("soak_flops_per_second", "Throughput of the checked products.", with_label(gpu, "dtype", dtype),
+                  gflops * 1e9);
+  }
+}
+
 void add_workloads(const Report& report, Metrics& metrics) {
   for (const WorkloadEntry& workload : report.workloads) {
     for (const auto& [side, training] :
@@ -112,6 +200,13 @@ std::string render_prometheus(const Report& report) {
     metrics.add("check_status", "0 skip, 1 pass, 2 warn, 3 error, 4 fail.", labels, static_cast<int>(finding.status));
   }
   add_gpus(report, metrics);
+  for (const Readings& readings : report.overview.readings) {
+    const Labels gpu = {{"gpu", gpu_label(readings.gpu)}};
+    add_sensors(readings.health, gpu, metrics);
+    add_errors(readings.health.errors, gpu, metrics);
+    add_links(readings, gpu, metrics);
+  }
+  add_joint_work(report, metrics);
   add_workloads(report, metrics);
   return metrics.str();
 }

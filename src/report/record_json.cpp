@@ -21,6 +21,16 @@ void check_invariants(const Inspection& inspection) {
   }
 }
 
+void check_seats(const Collectives& collectives) {
+  const size_t seats = collectives.seats().size();
+  for (const GroupTrial& trial : collectives.trials) {
+    Seats named = mapped(trial.ranks, &RankResult::seat);
+    append(named, trial.seats);
+    if (trial.seats.empty() || !std::ranges::is_sorted(trial.seats) || std::ranges::max(named) >= seats)
+      reject("a group of its collectives has ranks that it does not list");
+  }
+}
+
 }  // namespace
 
 Json encode_record(const Record& record) { return encode(record); }
@@ -28,6 +38,9 @@ Json encode_record(const Record& record) { return encode(record); }
 Json encode_record_in_brief(const Record& record) {
   Record brief = record;
   for (Run& run : brief.runs) {
+    if (run.soak) {
+      for (SoakedDevice& device : run.soak->devices) device.samples.clear();
+    }
     std::erase_if(run.results, [&](const CaseResult& result) {
       return result.as<OperatorResult>() != nullptr && grade_of(result, record.request.tolerances) <= Grade::right;
     });
@@ -38,6 +51,13 @@ Json encode_record_in_brief(const Record& record) {
 std::shared_ptr<const Record> decode_record(const Json& json) {
   auto record = std::make_shared<const Record>(decode<Record>(json));
   check_invariants(record->inspection);
+  for (size_t i = 0; i < record->inspection.applications.size(); ++i) {
+    const auto* others = first_with(record->runs_of_others, &ApplicationRuns::application, i);
+    if (i > 0 && others == nullptr) continue;
+    for (const Run& run : i == 0 ? record->runs : others->runs) {
+      if (run.collectives) check_seats(*run.collectives);
+    }
+  }
   for (const ApplicationRuns& other : record->runs_of_others) {
     if (other.application >= record->inspection.applications.size())
       reject("it has runs of an application that it does not list");

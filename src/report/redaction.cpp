@@ -12,9 +12,9 @@ namespace rocmcheck {
 namespace {
 
 // These hold what a program, the kernel or a check said, which can be anything.
-const Strings kFreeText = {"output",      "detail",       "content",     "error",   "notes", "observations",
-                           "step",        "evidence",     "summary",     "title",   "uuid",  "variable_steps",
-                           "runtime_log", "python_stack", "application", "failures"};
+const Strings kFreeText = {"output",      "detail",       "content",     "error",    "notes", "observations",
+                           "step",        "evidence",     "summary",     "title",    "uuid",  "variable_steps",
+                           "runtime_log", "python_stack", "application", "failures", "host",  "hosts"};
 // These are rocmcheck's own words, or the policy's.
 const Strings kOwnText = {"pattern", "label", "reproducer", "waiver"};
 

@@ -1,5 +1,6 @@
 #include "report/saved_files.h"
 
+#include "checks/judge.h"
 #include "checks/kernels.h"
 #include "checks/overview.h"
 #include "report/format_1.h"
@@ -51,6 +52,16 @@ Report report_in(const Json& document) {
   return report;
 }
 
+Capture capture_in(const Json& document) {
+  check_version(document, "capture_version", kCaptureVersion, "capture");
+  return {record_in(document), decode<std::optional<std::string>>(document.value("simulation", Json()))};
+}
+
+Json document_in(std::string_view saved) {
+  if (saved.find_first_not_of(" \t\r\n") == std::string_view::npos) reject("the file is empty");
+  return parse_json(saved);
+}
+
 }  // namespace
 
 std::string report_json(const Report& report) {
@@ -67,20 +78,18 @@ std::string capture_json(const Capture& capture) {
   return dump_json(json, 1) + "\n";
 }
 
-Report parse_report(std::string_view json) {
-  const Json document = parse_json(json);
-  if (document.contains("capture_version")) reject("this is a capture. `rocmcheck --from` turns it into a report.");
-  return report_in(document);
+Report parse_report(std::string_view saved) {
+  const Json document = document_in(saved);
+  if (!document.contains("capture_version")) return report_in(document);
+  const Capture capture = capture_in(document);
+  return judge(capture.record, {}, {SubjectKind::capture, std::string(kUnnamedMachine), capture.simulation});
 }
 
-Capture parse_capture(std::string_view json) {
-  const Json document = parse_json(json);
-  if (document.contains("schema_version")) {
-    const Report report = report_in(document);
-    return {report.record, report.subject.simulation};
-  }
-  check_version(document, "capture_version", kCaptureVersion, "capture");
-  return {record_in(document), decode<std::optional<std::string>>(document.value("simulation", Json()))};
+Capture parse_capture(std::string_view saved) {
+  const Json document = document_in(saved);
+  if (!document.contains("schema_version")) return capture_in(document);
+  const Report report = report_in(document);
+  return {report.record, report.subject.simulation};
 }
 
 }  // namespace rocmcheck

@@ -15,8 +15,9 @@ std::string report_json(const Report& report);
 std::string capture_json(const Capture& capture);
 
 // Both read every released format, and throw BadInput.
-Report parse_report(std::string_view json);
+// A capture is judged as it is read.
+Report parse_report(std::string_view saved);
 // A report holds its record, so it serves as a capture too.
-Capture parse_capture(std::string_view json);
+Capture parse_capture(std::string_view saved);
 
 }  // namespace rocmcheck

@@ -3,6 +3,7 @@
 #include "base/lists.h"
 #include "report/applications.h"
 #include "report/fixing.h"
+#include "report/soak.h"
 #include "report/wording.h"
 
 namespace rocmcheck {
@@ -72,6 +73,18 @@ std::string workload_columns(const Report& report, const TerminalStyle& style) {
     if (row.first_mismatch) out += " " + printable(row.first_mismatch->operator_.str());
     out += "\n";
   }
+  return out;
+}
+
+std::string soak_columns(const Report& report, const TerminalStyle& style) {
+  const std::vector<Strings> rows = soak_table(report);
+  if (rows.empty()) return {};
+  const auto spell = [](const Strings& row) {
+    return text("  {:<8}{:>10}{:>10}{:>14}   {:<18}", printable(row[0]), row[1], row[2], row[3], row[4]);
+  };
+  std::string out = "\n" + style.dim(trim(spell(rows.front()), " ").insert(0, "  ")) + "\n";
+  for (size_t i = 0; i < report.soak.size(); ++i)
+    out += spell(rows[i + 1]) + style.mark(status_of_soak(report, report.soak[i])) + "\n";
   return out;
 }
 
@@ -202,7 +215,7 @@ std::string render_terminal(const Report& report, const TerminalStyle& style) {
   if (has_other_applications(report)) out += "\n" + render_applications(report.applications, style);
   out += problems(report, style);
   if (style.verbosity > 0) out += every_other_check(report, style);
-  out += workload_columns(report, style) + "\n";
+  out += workload_columns(report, style) + soak_columns(report, style) + "\n";
   Strings scope = scope_lines(report);
   if (style.verbosity < 1 &&
       std::ranges::any_of(report.findings, [](const Finding& finding) { return finding.reproducer.has_value(); })) {

@@ -85,7 +85,7 @@ std::string ran_line(const Report& report) {
                           count_of(static_cast<size_t>(report.summary.pass), "check"));
   if (report.overview.is_image) return line + " Only the image's files and ENV were read.";
   const bool any_computed = first_with(report.applications, &ApplicationEntry::has_computed, true) != nullptr;
-  if (names.empty()) return any_computed ? line : line + " No workload ran.";
+  if (names.empty()) return any_computed || !report.soak.empty() ? line : line + " No workload ran.";
   constexpr size_t kNamedDevices = 4;
   line += text(" {} ran on the CPU", join(names));
   if (devices.empty()) {
@@ -113,6 +113,9 @@ std::string list_ids(const std::vector<CheckId>& ids) {
 }  // namespace
 
 std::string headline(const Report& report) {
+  if (!report.run.complete && !report.soak.empty() && report.verdict < Status::error)
+    return text("The soak was interrupted after {}. Until then, every result was right.",
+                duration_text(report.soak.front().seconds));
   if (!report.run.complete) return "The run was interrupted, so this report is incomplete.";
   if (report.verdict == Status::fail) return failure_headline(report);
   if (report.overview.is_of_program && report.verdict == Status::error) return "Nothing of the program was verified.";
@@ -126,6 +129,11 @@ std::string headline(const Report& report) {
            has_waived ? " Some findings are waived." : "");
   if (report.overview.is_image) return "The files of this image show no fault. Nothing in it was run." + rest;
   if (report.overview.is_of_program) return "The calls of this program that were judged match the CPU." + rest;
+  if (!report.soak.empty() && std::ranges::all_of(report.soak, &SoakEntry::finished))
+    return text("Every result was right, through {} of load on {}.{}", duration_text(report.soak.front().seconds),
+                count_of(report.soak.size(), "GPU"), rest);
+  if (report.workloads.empty() && !report.collectives.empty())
+    return text("The collectives are exact across {}.{}", count_of(report.collectives.front().ranks, "GPU"), rest);
   if (const auto said = headline_of_applications(report)) return *said + rest;
   if (report.environment.verified == Verified::workloads) {
     if (was_narrowed(report)) return "The selected checks pass on the GPU; the others were left out." + rest;
@@ -286,8 +294,9 @@ std::string subject_prefix(const Report& report, const FindingGroup& group) {
 }
 
 std::vector<std::pair<std::string, Status>> area_statuses(const Report& report) {
-  Strings areas = {"gpu",  "pcie",  "driver",   "access",     "container", "wsl",     "image",    "app",
-                   "rocm", "torch", "override", "visibility", "kernels",   "runtime", "numerics", "workload"};
+  Strings areas = {"gpu",     "pcie",    "driver",   "access",   "container",  "wsl",
+                   "image",   "app",     "rocm",     "torch",    "override",   "visibility",
+                   "kernels", "runtime", "numerics", "workload", "collective", "soak"};
   std::map<std::string, Status> worst;
   for (const Finding& finding : report.findings) {
     // The others have their rows, unless they are all that there is.
@@ -299,6 +308,16 @@ std::vector<std::pair<std::string, Status>> area_statuses(const Report& report) 
   std::erase_if(areas, [&](const std::string& area) { return !worst.contains(area); });
   return mapped(areas, [&](const std::string& area) { return std::pair(area, worst.at(area)); });
 }
+
+Status status_of_soak(const Report& report, const SoakEntry& entry) {
+  Status worst = Status::skip;
+  for (const Finding& finding : report.findings) {
+    if (finding.id.area() == "soak" && finding.gpu == entry.gpu) worst = std::max(worst, finding.status);
+  }
+  return worst;
+}
+
+std::string device_name(const SoakEntry& entry) { return entry.gpu ? text("GPU {}", *entry.gpu) : entry.device.str(); }
 
 Status status_of_workload(const Report& report, const WorkloadEntry& workload) {
   const Finding* finding = first_where(report.findings, [&](const Finding& one) {

@@ -41,5 +41,7 @@ std::string subject_prefix(const Report& report, const FindingGroup& group);
 // The worst status in each area, from the hardware up.
 std::vector<std::pair<std::string, Status>> area_statuses(const Report& report);
 Status status_of_workload(const Report& report, const WorkloadEntry& workload);
+Status status_of_soak(const Report& report, const SoakEntry& entry);
+std::string device_name(const SoakEntry& entry);
 
 }  // namespace rocmcheck

@@ -170,7 +170,7 @@ TEST(Evaluator, ACommandToRunAgainKeepsWhatWasAskedFor) {
 TEST(Evaluator, TheHeadlinePromisesAWorkingGpuOnlyIfAVariableMendsEveryFailure) {
   Machine machine = Machine().gpu("gfx1032").wheel({"gfx1030"});
   EXPECT_THAT(headline(machine.run_healthy()), testing::HasSubstr("computes correctly"));
-  machine.last_gpu().device = PciDevice{.uncorrectable_errors = {{"umc", 1}}};
+  machine.last_gpu().device = PciDevice{.health = {.errors = {.blocks = {{.uncorrectable = 1}}}}};
   EXPECT_EQ(headline(machine.run_healthy()), "2 checks failed.");
 }
 

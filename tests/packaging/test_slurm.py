@@ -1,6 +1,7 @@
 """A real slurmctld, and a real slurmd for each simulated machine, on the loopback of a network namespace."""
 
 import contextlib
+import json
 import shlex
 import subprocess
 
@@ -10,10 +11,11 @@ from bed.artifacts import run
 from bed.documents import examples
 from bed.machine import Machine
 from bed.services import require_namespaces, running, wait_for
-from bed.stacks import BINARY, PROJECT, TEST_BED
+from bed.stacks import BINARY, NEW, OLD, PROJECT, TEST_BED
 
 SLURM = TEST_BED / "slurm/usr"
 PLUGINS = SLURM / "lib/x86_64-linux-gnu/slurm-wlm"
+OF_THE_STEP = "$(env | grep -E '^(SLURM_(STEP|PROCID|LOCALID|NODEID|JOB_ID)|MASTER_)')"
 SETTINGS = """
 ClusterName=test
 SlurmctldHost=localhost(127.0.0.1)
@@ -51,8 +53,8 @@ class Cluster:
             "SLURM_CONF": f"{folder}/slurm.conf",
         }
 
-    def node(self, name, options="", gres="Gres=gpu:8"):
-        machine = Machine(self.folder / name)
+    def node(self, name, options="", gres="Gres=gpu:8", stack=OLD):
+        machine = Machine(self.folder / name, stack)
         self.nodes.append((name, machine, options, gres))
         return machine
 
@@ -61,7 +63,7 @@ class Cluster:
         for port, (name, machine, options, gres) in enumerate(self.nodes, 7001):
             settings += f"NodeName={name} NodeHostname=localhost NodeAddr=127.0.0.1 Port={port} {gres}\n"
             variables = shlex.join(f"{key}={value}" for key, value in machine.full_environment.items())
-            script(machine.root / "rocmcheck", f'exec env -i {variables} {BINARY} "$@"')
+            script(machine.root / "rocmcheck", f'exec env -i {OF_THE_STEP} {variables} {BINARY} "$@"')
             (machine.root / "options").write_text(options)
         (self.folder / "slurm.conf").write_text(settings)
         for number in range(8):
@@ -112,6 +114,10 @@ def cluster(tmp_path_factory):
         yield Cluster(tmp_path_factory.mktemp("slurm"), stack)
 
 
+def recipe(word):
+    return next(text for text in examples("docs/clusters.md", "sh") if "srun" in text and word in text)
+
+
 def count_errors(machine):
     machine.write(machine.device() + "/ras/umc_err_count", "ue: 3\nce: 0")
 
@@ -147,7 +153,23 @@ def test_the_srun_recipe_finds_the_odd_node(cluster):
         machine = cluster.node(name).gpu("gfx1030").wheel("gfx1030")
     machine.kernel("6.11.0-9-generic").env(HSA_OVERRIDE_GFX_VERSION="ten")
     cluster.start()
-    (recipe,) = [text for text in examples("docs/clusters.md", "sh") if "srun" in text]
-    quick = recipe.replace("rocmcheck --quiet", "rocmcheck --level runtime --quiet")
-    said = cluster.shell(quick.replace("rocmcheck compare", f"{BINARY} compare")).split("node1, node2, node3")[1]
+    quick = recipe("--label").replace("rocmcheck --level full", "rocmcheck --level runtime")
+    said = cluster.shell(quick.replace("rocmcheck compare", f"! {BINARY} compare")).split("node1, node2, node3")[1]
     assert "node4" in said and "6.11.0-9-generic" in said and "override.value" in said
+
+
+def test_collectives_across_two_nodes_name_the_bad_or_absent_one(cluster):
+    for name in ("node1", "node2"):
+        machine = cluster.node(name, stack=NEW).gpu("gfx90a").wheel("gfx90a")
+    machine.faults("element:allreduce:unless=NCCL_P2P_DISABLE=1")
+    cluster.start()
+
+    def title(check, guard="", options=""):
+        own = f'{guard} exec rocmcheck --only "collective.*" {options} --fail-on never -o $PWD/$SLURMD_NODENAME.json'
+        cluster.shell(f"MASTER_ADDR=127.0.0.1 srun --nodes=2 --ntasks-per-node=1 sh -c '{own}'")
+        findings = json.loads((cluster.folder / "node1.json").read_text())["findings"]
+        return next(one["title"] for one in findings if one["id"] == check)
+
+    assert title("collective.all_reduce") == "all_reduce gives wrong results because of node 1 (node2)"
+    leaves = "[ $SLURMD_NODENAME = node1 ] || exit 0;"
+    assert title("collective.nodes", leaves, "--timeout 10") == "No answer came from node 1 (node2)"

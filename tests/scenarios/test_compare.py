@@ -1,5 +1,8 @@
 import json
 
+from bed.machine import Machine
+from bed.nodes import mi300x_node, set_files
+
 
 def save(machine, name, *arguments):
     machine.passive("-o", f"{name}.json", *arguments)
@@ -48,3 +51,36 @@ def test_a_slow_machine_stands_out(machine):
 def test_a_file_that_is_no_report_is_named(machine):
     process = machine.write(machine.home / "other.json", "[1]").run("compare", save(machine, "good"), "other.json")
     assert process.returncode == 2 and "other.json: not a report" in process.stderr
+
+
+def fleet(folder):
+    """Three equal nodes, one that differs and left a capture, and one that died."""
+    (folder / "fleet").mkdir()
+    for name in ("n1", "n2", "n3", "n4"):
+        node = mi300x_node(Machine(folder / name), 4).wheel("gfx942", rocm="6.3")
+        node.package("triton", "3.2.0" if name == "n4" else "3.3.0")
+        if name == "n4":
+            set_files(node, 2, {"vbios_version": "113-<OLD>", "current_link_width": 8})
+            set_files(node, 3, {"fw_version/smc_fw_version": "0x00556000"})
+        command = ["capture"] if name == "n4" else ["--label", name]
+        node.run(*command, "--level", "passive", "-o", folder / f"fleet/{name}.json")
+    (folder / "fleet/dead.json").touch()
+    return folder / "fleet"
+
+
+def test_a_folder_with_a_capture_and_a_dead_node(machine, tmp_path):
+    process = machine.run("compare", fleet(tmp_path), "-o", "fleet.md", "-o", "fleet.html")
+    assert process.returncode == 0
+    for said in (process.stdout, (machine.home / "fleet.html").read_text(), (machine.home / "fleet.md").read_text()):
+        for part in ("n1, n2, n3", "n4.json", "0x556000", "x8", "3.2.0", "GPU 2", "dead.json", "the file is empty"):
+            assert part in " ".join(said.split())
+    assert "<OLD>" not in (machine.home / "fleet.html").read_text()
+
+
+def test_fail_on_makes_it_a_gate(machine, tmp_path):
+    folder = fleet(tmp_path)
+
+    def status(level, *names):
+        return machine.run("compare", "--fail-on", level, *(folder / f"{name}.json" for name in names)).returncode
+
+    assert [status("fail", "n1", "n2", other) for other in ("n3", "n4", "dead")] == [0, 1, 1]

@@ -44,10 +44,12 @@ class Child::Process {
   Descriptor channel_;
   Descriptor output_;
   Ends lifeline_;
+  std::stop_token stop_;
   Ending ending_;
 };
 
 Result<void> Child::Process::start(const Command& command) {
+  stop_ = command.stop;
   Ends input = socket_ends(SOCK_STREAM);
   Ends output = pipe_ends();
   lifeline_ = pipe_ends();
@@ -95,8 +97,9 @@ std::optional<Frame> Child::Process::receive(Seconds limit) {
 
 // Notes the reason if not.
 bool Child::Process::may_go_on(const Stopwatch& clock, Seconds limit) {
-  if (!was_interrupted() && clock.elapsed() < limit) return true;
-  ending_.kind = was_interrupted() ? EndingKind::interrupted : EndingKind::timed_out;
+  const bool is_called_off = was_interrupted() || stop_.stop_requested();
+  if (!is_called_off && clock.elapsed() < limit) return true;
+  ending_.kind = is_called_off ? EndingKind::interrupted : EndingKind::timed_out;
   return false;
 }
 

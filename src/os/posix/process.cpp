@@ -41,6 +41,10 @@ std::string parent_program() {
   return replace_all(file_name(path), " (deleted)", "");
 }
 
+Strings parent_command_line() {
+  return tokens(read_small_file(text("/proc/{}/cmdline", getppid())).value_or(""), std::string_view("\0", 1));
+}
+
 std::string working_directory() {
   std::error_code error;
   return std::filesystem::current_path(error);

@@ -69,10 +69,12 @@ class Child::Process {
   Handle output_;
   Handle transferred_ = new_event();
   Handle drained_ = new_event();
+  std::stop_token stop_;
   Ending ending_;
 };
 
 Result<void> Child::Process::start(const Command& command) {
+  stop_ = command.stop;
   const auto input = duplex_pipe();
   const auto output = duplex_pipe();
   if (!input || !output) return failure(input ? output.error() : input.error());
@@ -125,12 +127,13 @@ bool Child::Process::transfer(size_t size, const Begin& begin, const Stopwatch& 
 bool Child::Process::wait_for_transfer(const Stopwatch& clock, Seconds limit) {
   // A grandchild can hold the channel open after the child has died.
   const std::array<HANDLE, 2> watched = {transferred_.get(), spawned_.process.get()};
-  while (!was_interrupted() && clock.elapsed() < limit) {
+  const auto is_called_off = [&] { return was_interrupted() || stop_.stop_requested(); };
+  while (!is_called_off() && clock.elapsed() < limit) {
     const DWORD woken = WaitForMultipleObjects(watched.size(), watched.data(), FALSE, kTickMilliseconds);
     if (woken != WAIT_TIMEOUT) return woken == WAIT_OBJECT_0;
     drain_output();
   }
-  ending_.kind = was_interrupted() ? EndingKind::interrupted : EndingKind::timed_out;
+  ending_.kind = is_called_off() ? EndingKind::interrupted : EndingKind::timed_out;
   return false;
 }
 

@@ -71,6 +71,8 @@ std::string parent_program() {
   return parent == 0 ? "" : lower(narrow(process_numbered(parent).szExeFile));
 }
 
+Strings parent_command_line() { return {parent_program()}; }
+
 std::string working_directory() {
   return plain_path(text_from([](wchar_t* out, DWORD size) { return GetCurrentDirectoryW(size, out); }));
 }

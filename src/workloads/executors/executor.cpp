@@ -94,8 +94,7 @@ void Executor::drop_child() {
 }
 
 ExecutorReply Executor::exchange(const std::string& step, const std::string& fields, std::string_view payload,
-                                 bool compiles) {
-  const Seconds limit = compiles ? limit_ * kCompileAllowance : limit_;
+                                 Seconds limit) {
   const std::string header =
       text(R"({{{}, "next_id": {}, "free": [{}]}})", fields, next_id_, join(std::exchange(freed_, {})));
   auto frame = child_->send(header, payload, limit) ? child_->receive(limit) : std::nullopt;
@@ -103,10 +102,8 @@ ExecutorReply Executor::exchange(const std::string& step, const std::string& fie
   if (!answer) {
     const Ending ending = child_->end();
     last_output_ = ending.output;
-    Mishap mishap = Mishap::from_ending(ending, step, limit);
-    if (compiles && mishap.kind == MishapKind::hang) mishap.kind = MishapKind::slow_compile;
     drop_child();
-    throw ExecutorFailed{mishap};
+    throw ExecutorFailed{Mishap::from_ending(ending, step, limit)};
   }
   if (answer->error) {
     const Strings said = lines(*answer->error + "\n(no message)");
@@ -118,16 +115,26 @@ ExecutorReply Executor::exchange(const std::string& step, const std::string& fie
   return std::move(*answer);
 }
 
-ExecutorReply Executor::ask(const std::string& step, const std::string& fields, std::string_view payload,
-                            bool compiles) {
+void Executor::make_ready(const std::string& step) {
   if (was_interrupted()) throw ExecutorFailed{{MishapKind::interrupted, step, "interrupted"}};
   if (child_ == nullptr && lost_children_ >= kMostChildren)
     throw ExecutorFailed{{MishapKind::crash, step, "PyTorch keeps dying"}};
   if (child_ == nullptr) start();
   if (child_ == nullptr) throw ExecutorFailed{{MishapKind::error, "starting", start_error_}};
-  if (!version_) version_ = exchange("import torch", R"("do": "hello")", {}, false).version;
+  if (!version_) version_ = exchange("import torch", R"("do": "hello")", {}, limit_).version;
   last_step_ = step;
-  return exchange(step, fields, payload, compiles);
+}
+
+ExecutorReply Executor::ask(const std::string& step, const std::string& fields, std::string_view payload,
+                            bool compiles) {
+  make_ready(step);
+  if (!compiles) return exchange(step, fields, payload, limit_);
+  try {
+    return exchange(step, fields, payload, limit_ * kCompileAllowance);
+  } catch (ExecutorFailed& failed) {
+    if (failed.mishap.kind == MishapKind::hang) failed.mishap.kind = MishapKind::slow_compile;
+    throw;
+  }
 }
 
 Tensors Executor::adopt(const ExecutorReply& reply) {
@@ -213,6 +220,14 @@ Tensors Executor::call(const Call& call, const Tensors& inputs) {
 Tensors Executor::run_script(std::string_view source, const std::string& expression, const std::string& step) {
   const std::string fields = text(R"("do": "script", "expression": {})", dump_json(expression));
   return at_least_one(adopt(ask(step, fields, source, true)), step);
+}
+
+std::string Executor::invoke(const std::string& file, const std::string& function, const std::string& keywords,
+                             const std::string& step, Seconds limit) {
+  make_ready(step);
+  const std::string fields =
+      text(R"("do": "invoke", "file": "{}", "function": "{}", "keywords": {})", file_name(file), function, keywords);
+  return exchange(step, fields, embedded_file(file), limit).payload;
 }
 
 Tensor Executor::leaf(const Tensor& tensor) {

@@ -97,6 +97,10 @@ class Executor {
   Tensors call(const Call& call, const Tensors& inputs);
   // Evaluates `expression` in that Python source. It may take as long as compiling does.
   Tensors run_script(std::string_view source, const std::string& expression, const std::string& step);
+  // Calls a function of an embedded Python file, which keeps its state between calls. Both `keywords` and the answer
+  // are JSON.
+  std::string invoke(const std::string& file, const std::string& function, const std::string& keywords,
+                     const std::string& step, Seconds limit);
   // The same memory, as the start of a graph.
   Tensor leaf(const Tensor& tensor);
   // `upstream` is null for a loss. The gradient of an unused input is null.
@@ -107,7 +111,8 @@ class Executor {
   void start();
   ExecutorReply ask(const std::string& step, const std::string& fields, std::string_view payload = {},
                     bool compiles = false);
-  ExecutorReply exchange(const std::string& step, const std::string& fields, std::string_view payload, bool compiles);
+  void make_ready(const std::string& step);
+  ExecutorReply exchange(const std::string& step, const std::string& fields, std::string_view payload, Seconds limit);
   Tensors adopt(const ExecutorReply& reply);
 
   Command command_;

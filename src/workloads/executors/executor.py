@@ -122,15 +122,17 @@ class Executor:
         return self.keep(request, returned + self.named([request["tensors"][place] for place in request["updated"]]))
 
     def script(self, request: Message) -> Message:
-        # Triton and torch.compile look up the source and the module of what they compile.
-        name, source = "rocmcheck_script", self.payload_in.decode()
-        linecache.cache[name + ".py"] = (len(source), None, source.splitlines(True), name + ".py")
-        module = sys.modules[name] = types.ModuleType(name)
-        exec(compile(source, name + ".py", "exec"), vars(module))
+        module = module_of("rocmcheck_script", self.payload_in.decode())
         try:
             return self.keep(request, eval(request["expression"], vars(module)))
         except module.CannotRun as reason:
             return {"error": str(reason)}
+
+    def invoke(self, request: Message) -> Message:
+        name = "rocmcheck_" + os.path.splitext(request["file"])[0]
+        module = sys.modules.get(name) or module_of(name, self.payload_in.decode())
+        self.payload_out = json.dumps(getattr(module, request["function"])(**request["keywords"])).encode()
+        return {}
 
     def leaf(self, request: Message) -> Message:
         return self.keep(request, [self.tensors[request["id"]].detach().requires_grad_()])
@@ -185,6 +187,14 @@ class Executor:
             stack = innermost_frames(error) if request["do"] in ("hello", "load") else []
             return {"error": as_text(f"{type(error).__name__}: {error}"), "stack": stack}
         return reply
+
+
+def module_of(name: str, source: str) -> Any:
+    # Triton and torch.compile look up the source and the module of what they compile.
+    linecache.cache[name + ".py"] = (len(source), None, source.splitlines(True), name + ".py")
+    module = sys.modules[name] = types.ModuleType(name)
+    exec(compile(source, name + ".py", "exec"), vars(module))
+    return module
 
 
 @contextlib.contextmanager

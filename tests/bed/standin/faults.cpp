@@ -7,7 +7,8 @@
 //             first_mask (fused attention takes the first batch entry's mask for all), idle (a graph's replay),
 //             noted (nothing goes wrong, but the rest of its spelling is added to the file STANDIN_NOTES)
 // Conditions  dtype=Half, strided, every=N (calls), above=N (elements), device=N, target=gfx1102, backend=flash,
-//             unless=NAME=value, while=NAME=value
+//             unless=NAME=value, while=NAME=value, with=N (that device is in the process group; see torch_init.py)
+// The collectives are the works allreduce, allgather, reduce, broadcast and alltoall.
 #include <unistd.h>
 
 #include <csignal>
@@ -58,6 +59,7 @@ bool holds(const std::string& condition, Fault& fault, const Work& work) {
   if (name == "every") return ++fault.calls % std::stoi(value) == 0;
   if (name == "device") return work.device == std::stoi(value);
   if (name == "target") return target_of(work.device) == value;
+  if (name == "with") return std::ranges::count(split(setting("STANDIN_GROUP"), ' '), value) > 0;
   if (name == "backend") return work.backend == value;
   TORCH_CHECK(name == "unless" || name == "while", "unknown condition ", name);
   return is_set(value) == (name == "while");

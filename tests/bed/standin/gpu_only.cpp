@@ -88,8 +88,24 @@ c10::IValue with_host_tensors(const c10::IValue& value) {
   return list;
 }
 
-// The real gloo works on the device's memory, as RCCL would.
+std::vector<at::Tensor> inputs_of_collective(const c10::OperatorHandle& handle, const torch::jit::Stack& stack) {
+  const auto& parameters = handle.schema().arguments();
+  for (size_t i = 0; i < parameters.size(); ++i) {
+    if (parameters[i].name() != "tensors" && !parameters[i].name().starts_with("input")) continue;
+    return stack[i].isTensor() ? std::vector{stack[i].toTensor()} : stack[i].toTensorVector();
+  }
+  return {};
+}
+
+// The real gloo works on the device's memory, as RCCL would. A fault spoils what a rank contributes.
 void collective(const c10::OperatorHandle& handle, c10::DispatchKeySet /*keys*/, torch::jit::Stack* stack) {
+  const std::vector<at::Tensor> inputs = inputs_of_collective(handle, *stack);
+  if (!inputs.empty() && !inputs.front().is_cpu()) {
+    const std::string name = handle.schema().name().substr(std::string_view("c10d::").size());
+    inject_faults(
+        {split(name.substr(name.starts_with('_') ? 1 : 0), '_').front(), inputs.front().device().index(), inputs},
+        {on_host(inputs.front())});
+  }
   for (c10::IValue& value : *stack) value = with_host_tensors(value);
   handle.redispatchBoxed(c10::DispatchKeySet(c10::DispatchKey::CPU), stack);
 }
@@ -102,7 +118,8 @@ TORCH_LIBRARY_IMPL(aten, CUDA, library) {
 }
 
 TORCH_LIBRARY_IMPL(c10d, BackendSelect, library) {
-  for (const char* name : {"allreduce_", "broadcast_", "allgather_", "barrier"})
+  for (const char* name : {"allreduce_", "broadcast_", "allgather_", "barrier", "_allgather_base_",
+                           "_reduce_scatter_base_", "alltoall_base_"})
     library.impl(name, torch::CppFunction::makeFromBoxedFunction<&collective>());
 }
 #endif

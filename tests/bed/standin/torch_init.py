@@ -105,3 +105,18 @@ torch._C._cuda_getCurrentRawStream = lambda index: 0
 torch.backends.cuda.preferred_blas_library = lambda name: os.putenv("STANDIN_BLAS", name)
 torch.version.hip = version.hip
 torch.__version__ = version.__version__
+
+
+def init_gloo_for_rccl(backend=None, *, init=torch.distributed.init_process_group, **options):
+    """Also tells the faults who is in the group: each device by its number, after STANDIN_NODE."""
+    init("gloo" if backend == "nccl" else backend, **options)
+    if "store" in options:
+        store, name = options["store"], f"{os.environ.get('STANDIN_NODE', '')}{torch.cuda.current_device()}"
+        store.set(f"standin/{options['rank']}", name)
+        members = [store.get(f"standin/{rank}").decode() for rank in range(options["world_size"])]
+        os.putenv("STANDIN_GROUP", " ".join(members))
+
+
+# Before PyTorch 2, collectives do not pass through the dispatcher, where the stand-in takes them.
+torch.distributed.is_nccl_available = lambda: hasattr(torch, "compile")
+torch.distributed.init_process_group = init_gloo_for_rccl
