@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(rocmcheck VERSION 0.1.0 LANGUAGES CXX)
+project(rocmcheck VERSION 0.2.0 LANGUAGES CXX)
 
 option(ROCMCHECK_LIBTORCH "Build the LibTorch executor, if LibTorch is found" ON)
 option(ROCMCHECK_UNITY "Compile each folder as one unit" OFF)

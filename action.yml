@@ -13,6 +13,9 @@ inputs:
   fail-on:
     description: fail, warn or never
     default: ""
+  cache:
+    description: Whether to keep what was learnt of the image's layers in GitHub's cache
+    default: "true"
 outputs:
   reports:
     description: A folder with report.json, report.html and report.sarif
@@ -20,6 +23,12 @@ outputs:
 runs:
   using: composite
   steps:
+    - if: inputs.image != '' && inputs.cache == 'true'
+      uses: actions/cache@v4
+      with:
+        path: ${{ runner.temp }}/rocmcheck-layers
+        key: rocmcheck-layers-${{ github.job }}-${{ github.run_id }}
+        restore-keys: rocmcheck-layers-${{ github.job }}-
     - id: check
       shell: bash
       run: '"$GITHUB_ACTION_PATH/packaging/github-action"'
@@ -28,3 +37,4 @@ runs:
         INPUT_TARGET: ${{ inputs.target }}
         INPUT_CONFIG: ${{ inputs.config }}
         INPUT_FAIL_ON: ${{ inputs.fail-on }}
+        INPUT_CACHE: ${{ inputs.cache }}

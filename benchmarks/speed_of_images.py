@@ -6,7 +6,7 @@ import tarfile
 from pathlib import Path
 
 from bed.images import MANIFEST, Layout
-from bed.stacks import BINARY
+from bed.stacks import BINARY, TEST_BED
 from timing import alternating_medians, peak_mib, ratio_row, row
 
 
@@ -36,13 +36,22 @@ def many_files(path: Path, count: int) -> Path:
     return path
 
 
+def measure_layer(what: str, tar: Path) -> None:
+    for compressor, reader in (("gzip", "igzip"), ("zstd", "zstd")):
+        image, layer = image_of(tar, compressor)
+        ours, theirs = alternating_medians([BINARY, "image", image], [reader, "-dc", layer], runs=5)
+        ratio_row(f"`image`, {what} in a {compressor} layer", ours, f"`{reader} -dc`", theirs, "1.15")
+    row("The same, memory", f"{peak_mib(BINARY, 'image', image):.0f} MiB", "", "", "256 MiB")
+    (cached,) = alternating_medians([BINARY, "image", image, "--cache", tar.with_suffix(".cache")], runs=5)
+    ratio_row("The same, cached", cached, "the first run", ours, "0.05")
+
+
 def measure(folder: Path, library: Path) -> None:
     subprocess.run(["tar", "-cf", folder / "rocsparse.tar", "-C", library.parent, library.name], check=True)
-    for compressor, reader in (("gzip", "igzip"), ("zstd", "zstd")):
-        image, layer = image_of(folder / "rocsparse.tar", compressor)
-        ours, theirs = alternating_medians([BINARY, "image", image], [reader, "-dc", layer], runs=3)
-        ratio_row(f"`image`, rocSPARSE in a {compressor} layer", ours, f"`{reader} -dc`", theirs, "1.5")
-        row("The same, memory", f"{peak_mib(BINARY, 'image', image):.0f} MiB", "", "", "256 MiB")
+    measure_layer("rocSPARSE", folder / "rocsparse.tar")
+    subprocess.run(["tar", "-cf", folder / "rocm.tar", "-C", TEST_BED / "rocm-experimental-blas", "."], check=True)
+    measure_layer("ROCm 7.2", folder / "rocm.tar")
+
     tenth, whole = (image_of(many_files(folder / f"{count}.tar", count), "zstd")[0] for count in (100_000, 1_000_000))
     large, small = alternating_medians([BINARY, "image", whole], [BINARY, "image", tenth], runs=9)
     ratio_row("`image`, a million files", large, "100,000 files", small, "10")

@@ -9,6 +9,10 @@ from bed.installers import serving_indexes  # noqa: E402
 from bed.machine import Machine  # noqa: E402
 from bed.stacks import NEW, OLD  # noqa: E402
 
+# PyTorch on the CPU spends a fifth of its time on fresh pages. With these, malloc keeps its memory.
+TUNABLES = {"hugetlb": 1, "mmap_threshold": 32 << 20, "trim_threshold": 1 << 30, "top_pad": 16 << 20}
+FEWER_PAGE_FAULTS = ":".join(f"glibc.malloc.{name}={value}" for name, value in TUNABLES.items())
+
 
 def machine_with(stack, folder):
     if stack.why_unavailable:
@@ -16,7 +20,7 @@ def machine_with(stack, folder):
     if not stack.is_installed:
         assert "CI" not in os.environ, "CI must have every stack"
         pytest.skip(f"ROCm {stack.rocm} and PyTorch {stack.torch} are not installed; they need micromamba")
-    return Machine(folder / "machine", stack)
+    return Machine(folder / "machine", stack).env(GLIBC_TUNABLES=FEWER_PAGE_FAULTS)
 
 
 @pytest.fixture

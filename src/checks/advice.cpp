@@ -137,7 +137,13 @@ Strings unseen_evidence(const Context& context, const EnvironmentChange& change)
 }
 
 Advice change_variables(const Context& context, const EnvironmentChange& change, const std::string& why) {
-  if (context.image != nullptr) return {Manual{why}, SetVariables{.change = change, .in_image = true}};
+  if (context.image != nullptr) {
+    SetVariables action{.change = change, .in_image = true};
+    for (const auto& [name, places] : context.process.assignments) {
+      if (contains(change.variables(), name)) append(action.set_at, mapped(places, &SourceLine::place));
+    }
+    return {Manual{why}, action};
+  }
   return after({why.empty() ? text("Run with {}.", change) : why}, actions_for(context, change));
 }
 

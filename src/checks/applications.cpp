@@ -55,6 +55,8 @@ void add_other(const Record& view, const Selection& selection, bool only_warns, 
   const Context context(view, selection.policy);
   const Application& application = view.inspection.main_application();
   std::vector<Finding> findings = evaluate_checks(context, selection).findings;
+  // An image starts only its main application.
+  std::erase_if(findings, [](const Finding& finding) { return finding.id.area() == "image"; });
   // What cannot be read of an application that nobody asked about must not leave the whole run undecided.
   for (Finding& finding : findings) {
     if (finding.status == Status::error && is_judged_from_files(finding.id)) finding.status = Status::warn;

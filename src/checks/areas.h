@@ -93,6 +93,7 @@ Outcome check_gpu_policy(const Context& context);
 Outcome check_code_policy(const Context& context);
 Outcome check_version_policy(const Context& context);
 
+Outcome check_image_start(const Context& context);
 Outcome check_image_rocm(const Context& context);
 Outcome check_image_python(const Context& context);
 Outcome check_image_targets(const Context& context);
@@ -132,6 +133,7 @@ Outcome check_collective(const Context& context, Collective operation);
 
 Outcome check_soak_results(const Context& context);
 Outcome check_soak_safety(const Context& context);
+Outcome check_soak_health(const Context& context);
 Outcome check_soak_speed(const Context& context);
 
 Outcome check_watched(const Context& context);

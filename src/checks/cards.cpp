@@ -51,8 +51,11 @@ Advice set_cards_aside(const Context& context, const std::vector<GpuIndex>& susp
                   join(cards, " and "))}};
   if (kept.empty()) return advice;
   // Giving up a GPU is for a person to decide.
-  advice.emplace_back(Alternative{"Until then, leave it out:"});
+  advice.emplace_back(Alternative{"Until then, leave it out."});
   append(advice, change_variables(context, {.set = {{kHipFilter, filter_for(kept, context.remedied.hsa)}}}));
+  for (Action& action : advice) {
+    if (auto* setting = std::get_if<SetVariables>(&action)) setting->is_measured = true;
+  }
   return advice;
 }
 

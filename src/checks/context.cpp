@@ -10,6 +10,7 @@ namespace rocmcheck {
 
 Context::Context(const Record& record, Policy demands)
     : Setup(record.request, record.inspection),
+      inspection(record.inspection),
       is_inspected(record.inspection.complete),
       is_complete(record.complete),
       policy(std::move(demands)),
@@ -66,6 +67,9 @@ const LogLine* Context::logged(std::string_view pattern) const {
   return first_with(*system->log, &LogLine::pattern, pattern);
 }
 
-Shell Context::shell() const { return windows != nullptr ? windows->shell : Shell::sh; }
+Shell Context::shell() const {
+  if (image != nullptr) return Shell::docker;
+  return windows != nullptr ? windows->shell : Shell::sh;
+}
 
 }  // namespace rocmcheck

@@ -15,6 +15,7 @@ struct Context : Setup {
   // The record must outlive it.
   explicit Context(const Record& record, Policy demands = {});
 
+  const Inspection& inspection;
   bool is_inspected;  // To the end.
   bool is_complete;
   Policy policy;

@@ -21,7 +21,9 @@ std::string temperature_evidence(const Temperature& reading) {
 // A card holds itself at its limit by throttling. Past it, that no longer suffices.
 Status status_of_heat(const Temperature& reading) {
   const auto limit = reading.critical ? reading.critical : reading.emergency;
-  if (!limit || reading.celsius < *limit) return Status::pass;
+  constexpr double kHotForAnyCard = 105;
+  if (!limit) return reading.celsius > kHotForAnyCard ? Status::warn : Status::pass;
+  if (reading.celsius < *limit) return Status::pass;
   return reading.celsius > *limit ? Status::fail : Status::warn;
 }
 
@@ -77,11 +79,11 @@ Outcome check_temperature(const Context& context) {
 
   const Temperature worst = std::ranges::max(
       readings, {}, [](const Temperature& reading) { return std::pair(status_of_heat(reading), reading.celsius); });
-  const std::string said = text("The GPU's {} is at {:.0f} °C", name_of(worst.sensor), worst.celsius);
+  const std::string said = text("The GPU's {} is at {:.4g} °C", name_of(worst.sensor), worst.celsius);
   Outcome found = pass("The GPU's temperature is within its limits");
   if (!worst.critical && !worst.emergency) found = pass("The GPU has a temperature, and states no limit for it");
   if (is_hot_though_idle(context)) found = warn("{} while it is idle", said);
-  if (status_of_heat(worst) == Status::warn) found = warn("{}, its limit", said);
+  if (status_of_heat(worst) == Status::warn) found = warn("{}, as hot as it should ever get", said);
   if (status_of_heat(worst) == Status::fail) found = fail("{}, past its limit", said);
   if (found.finding.status != Status::pass) found.fix(mend_cooling());
   return if_in_use(context, found.evidence_lines(mapped(readings, temperature_evidence)));

@@ -13,11 +13,6 @@
 namespace rocmcheck {
 namespace {
 
-Action rebuild_loader_cache(const Context& context) {
-  if (context.image != nullptr) return Manual{"Add RUN ldconfig to the Dockerfile, after the step that installs it."};
-  return RebuildLoaderCache{};
-}
-
 std::string why_unseen(const Lookalike& other) {
   const std::string folder = parent_of(other.path);
   switch (other.why) {
@@ -38,7 +33,7 @@ std::string why_unseen(const Lookalike& other) {
 
 Advice show_folder_to_loader(const Context& context, const std::string& folder) {
   // A folder of one environment would shadow the system's libraries for every program.
-  if (folder.starts_with("/opt/") && context.image == nullptr) return {RebuildLoaderCache{folder}};
+  if (folder.starts_with("/opt/")) return {RebuildLoaderCache{folder}};
   Strings path = tokens(value_or_empty(context.environment, "LD_LIBRARY_PATH"), ":");
   path.push_back(folder);
   return change_variables(context, {.set = {{"LD_LIBRARY_PATH", join(path, ":")}}},
@@ -53,7 +48,7 @@ bool comes_with_rocm(const std::string& name) {
 Advice provide(const Context& context, const Library& lost, bool is_for_extension) {
   if (context.windows != nullptr) return provide_dll(context, lost);
   const auto& other = lost.lookalike;
-  if (other && other->why == Unseen::stale_cache) return {rebuild_loader_cache(context)};
+  if (other && other->why == Unseen::stale_cache) return {RebuildLoaderCache{}};
   // A bundle that has lost a library must not borrow it from another release.
   const bool is_bundle = context.software.stack.ggml && !context.software.stack.ggml->search_path.empty();
   if (is_bundle && comes_with_rocm(lost.name)) return get_rocm_back_end(context);
@@ -134,7 +129,7 @@ Outcome check_loader_path(const Context& context) {
       warn("Programs that bring no ROCm will not find {}", file_name(stack.hip.empty() ? stack.hsa : stack.hip));
   if (stack.rocm->is_configured)
     return found.evidence("ld.so.conf lists {}, but the loader reads only ld.so.cache, which lacks it", folder)
-        .fix(Advice{rebuild_loader_cache(context)});
+        .fix(Advice{RebuildLoaderCache{}});
   return found.evidence("{} is in neither ld.so.conf nor LD_LIBRARY_PATH", folder)
       .fix(Advice{RebuildLoaderCache{folder}});
 }

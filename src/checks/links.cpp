@@ -20,6 +20,13 @@ Outcome judge_server_link(const Gpu& gpu, const PciDevice& device, uint64_t wide
     return speed ? text("{:g} GT/s x{}", *speed, lanes) : text("x{}", lanes);
   };
   const std::string now = describe(device.link_speed, width);
+  // A virtual machine may show any link, so this only warns.
+  constexpr uint64_t kServerLanes = 16;
+  if (width >= widest && widest < kServerLanes && !is_slow) {
+    return warn("The PCIe link runs at {}, where this card has {} lanes", now, kServerLanes)
+        .evidence("{}: max_link_width is {}", device.link_path, widest)
+        .fix({"See how the firmware settings divide that slot's lanes. In a virtual machine, look from the host."});
+  }
   if (width >= widest && !is_slow) return pass("The PCIe link runs at {}", now);
   return fail("The PCIe link runs at {}, and should at {}", now, describe(device.max_link_speed, widest))
       .evidence("{}: current_link_speed and current_link_width are below the card's own", device.link_path)

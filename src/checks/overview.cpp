@@ -7,6 +7,7 @@
 #include "checks/cards.h"
 #include "checks/faults.h"
 #include "model/gpu.h"
+#include "model/gpu_variables.h"
 #include "model/record.h"
 
 namespace rocmcheck {
@@ -60,6 +61,9 @@ Overview overview_of(const Record& record) {
                     .is_of_program = record.request.watches_program,
                     .tested_all_applications = record.request.all_apps && record.request.level > Level::passive,
                     .tested_under = review.judged->conditions.change};
+  if (setup.software.has_python_torch()) overview.python = setup.software.python.value().executable;
+  overview.variables = setup.environment;
+  std::erase_if(overview.variables, [](const auto& entry) { return !is_gpu_setting(entry.first); });
   overview.tolerances = tolerances;
   std::erase_if(overview.tolerances, [](const auto& entry) { return entry.second == 1; });
   overview.has_wrong_numbers = std::ranges::any_of(review.faults, &Fault::is_wrong_result);

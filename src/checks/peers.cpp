@@ -47,6 +47,8 @@ double link_rate(const PciDevice& device) {
 bool counts_against(const std::string& trait, const Gpu& gpu, const Gpu& other) {
   // gpu.partitions reports these.
   if (trait == kPartitionsTrait) return false;
+  // Cards on bridges, such as the MI210, can rightly form hives of several sizes.
+  if (trait.starts_with("XGMI") && !rating_of(gpu).needs_full_link) return gpu.device->health.hive.empty();
   // Each maker of a desktop board has its own.
   const bool is_of_board = trait == "VBIOS" || trait == "Power cap";
   return !is_of_board || gpu.device->board == other.device->board;
@@ -100,12 +102,15 @@ std::map<std::string, std::string> traits_of_card(const Setup& setup, const Gpu&
   if (device.vram_bytes) traits["Memory"] = byte_size(*device.vram_bytes);
 
   // Without its levels, an idle Radeon's link says nothing about the slot.
-  const bool is_link_known = device.loaded_link_width || rating_of(gpu).datacentre;
+  const bool is_link_known =
+      device.loaded_link_width || (rating_of(gpu).datacentre && (device.link_speed || !device.max_link_speed));
   if (const auto width = working_link_width(device); width && is_link_known) {
     const auto speed = working_link_speed(device);
     traits[kLinkTrait] = speed ? text("{:g} GT/s x{}", *speed, *width) : text("x{}", *width);
   }
-  if (rating_of(gpu).datacentre && !device.is_asleep)
+  // A card that sleeps does not tell its hive.
+  const auto sleeps = [](const Gpu& one) { return one.device && one.device->is_asleep; };
+  if (rating_of(gpu).datacentre && std::ranges::none_of(setup.gpus, sleeps))
     traits["XGMI hive"] = health.hive.empty() ? "none" : count_of(cards_in_hive(setup, health.hive), "card");
   if (health.xgmi_links) traits["XGMI links"] = std::to_string(*health.xgmi_links);
   std::erase_if(traits, [](const auto& trait) { return trait.second.empty(); });

@@ -5,6 +5,7 @@
 #include "checks/cards.h"
 #include "checks/faults.h"
 #include "checks/peers.h"
+#include "model/record.h"
 #include "model/software.h"
 
 namespace rocmcheck {
@@ -154,6 +155,32 @@ Outcome check_soak_safety(const Context& context) {
   if (!hottest) return skip("There is no temperature to watch");
   if (const auto unfinished = unfinished_soak(context)) return *unfinished;
   return pass("The GPU stayed within its limits under load").evidence("Its hottest reading was {:.0f} °C", *hottest);
+}
+
+// The checks of a card's health, once more on what it read after the load.
+Outcome check_soak_health(const Context& context) {
+  const SoakedDevice* device = soaked(context, context.subject);
+  if (device == nullptr || !device->card_after || !context.subject || device->was_spared) return not_applicable();
+  if (device->stop) return left_to("soak.safety"_check);
+  Record record{.request = context.request, .inspection = context.inspection};
+  PciDevice card = *device->card_after;
+  card.health.busy_percent.reset();  // It is rightly warm, though idle again.
+  first_with(record.inspection.gpus, &Gpu::index, context.subject)->device = card;
+  Context after(record);
+  after.subject = context.subject;
+
+  std::vector<Outcome> worsened;
+  for (const auto judge : {check_gpu_ras, check_bad_pages, check_xgmi, check_pcie_link, check_pcie_errors,
+                           check_temperature, check_throttling}) {
+    const Outcome now = judge(after);
+    if (now.finding.status > std::max(judge(context).finding.status, Status::pass)) worsened.push_back(now);
+  }
+  if (worsened.empty()) return pass("The GPU's counters and links are no worse after the load");
+  std::ranges::stable_sort(worsened, std::greater(), [](const Outcome& one) { return one.finding.status; });
+  Outcome worst = worsened.front();
+  worst.finding.title += ", after the load";
+  for (const Outcome& other : std::span(worsened).subspan(1)) worst.evidence("Also: {}", other.finding.title);
+  return worst;
 }
 
 Outcome check_soak_speed(const Context& context) {

@@ -10,7 +10,7 @@ namespace rocmcheck {
 namespace {
 
 constexpr const char* kPurpose =
-    "Tells whether PyTorch will compute correctly on this AMD GPU, and what to change if not.";
+    "Tells whether what you run will compute correctly on this AMD GPU, and what to change if not.";
 
 // By what the synopsis calls it. A text for `explain` is left as it is.
 bool names_path(const std::string& placeholder) {
@@ -25,10 +25,23 @@ std::string overview(const std::vector<Subcommand>& commands) {
          "\nExit status: 0 nothing at or above --fail-on, 1 findings, 2 bad usage or undecided, 130 interrupted.";
 }
 
+std::string group_in_help(const Option& option) {
+  const std::vector<std::pair<std::string, Strings>> groups = {
+      {"What to test",
+       {"python", "app", "all-apps", "libtorch", "pid", "gpu", "torch-device", "cpu-only", "root", "from", "target",
+        "platform"}},
+      {"How far", {"level", "override", "data", "epochs", "seed", "timeout", "retry-hangs"}},
+      {"Which checks count", {"only", "skip", "require", "fail-on", "config"}},
+      {"The report", {"format", "output", "label", "no-redact", "verbose", "quiet"}}};
+  const auto* found =
+      first_where(groups, [&](const auto& group) { return contains(group.second, option.long_name()); });
+  return found != nullptr ? found->first : "Options";
+}
+
 void declare(CLI::App& parser, const Option& option) {
   const std::string help = option.help_with_choices();
   if (option.value.empty()) {
-    parser.add_flag_callback(option.names, [&option] { option.take(""); }, help);
+    parser.add_flag_callback(option.names, [&option] { option.take(""); }, help)->group(group_in_help(option));
     return;
   }
   const auto take = [&option](const Strings& values) {
@@ -36,6 +49,7 @@ void declare(CLI::App& parser, const Option& option) {
   };
   parser.add_option_function<Strings>(option.names, take, help)
       ->type_name(option.value)
+      ->group(group_in_help(option))
       ->allow_extra_args(false)
       ->expected(1)
       ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);

@@ -1,10 +1,13 @@
 #include "cli/config.h"
 
 #include "base/lists.h"
+#include "base/paths.h"
 #include "base/toml_source.h"
+#include "catalog/targets.h"
 #include "checks/table.h"
 #include "host/host.h"
 #include "os/clock.h"
+#include "os/process.h"
 
 namespace rocmcheck {
 namespace {
@@ -76,10 +79,43 @@ void check_waivers(const std::vector<WaiverRule>& waivers) {
   }
 }
 
+void name_targets_by_chip(Json& document, const char* table) {
+  const Json::json_pointer place(text("/{}/targets", table));
+  if (!document.contains(place) || !document[place].is_array()) return;
+  for (size_t i = 0; i < document[place].size(); ++i) {
+    Json& name = document[place][i];
+    if (!name.is_string() || GfxTarget::parse(name.get<std::string>())) continue;
+    const auto target = target_named(name.get<std::string>());
+    if (!target) reject("{}.targets.{}: {}", table, i, target.error().message);
+    name = target->processor;
+  }
+}
+
+void check_ranges(const Json& versions) {
+  if (!versions.is_object()) return;
+  for (auto entry = versions.begin(); entry != versions.end(); ++entry) {
+    // As a number, 6.10 would be 6.1.
+    if (!entry->is_string()) reject(R"(versions.{0}: expected text in quotes, as in {0} = "6.3")", entry.key());
+    if (!VersionDemand::parse(entry->get<std::string>()))
+      reject(R"(versions.{}: {} is no range such as "6.3", ">=6.3, <7" or "~=6.3")", entry.key(), dump_json(*entry));
+  }
+}
+
+// No shell has seen the file's paths.
+std::string with_home(const std::string& value) {
+  const Environment variables = current_environment();
+  const std::string home = value_of(variables, "HOME").value_or(value_or_empty(variables, "USERPROFILE"));
+  return value.starts_with("~/") && !home.empty() ? path_in(home, value.substr(2)) : value;
+}
+
 Config read_config(Json document) {
   if (document.value("config_version", Json(1)) > 1) reject("config_version: this file is for a newer rocmcheck");
   Config config{.options = read_options(document.value("options", Json::object()))};
   document.erase("options");
+  if (document.contains("waiver") && document["waiver"].is_object())
+    document["waiver"] = Json::array({document["waiver"]});
+  for (const char* table : {"gpus", "code"}) name_targets_by_chip(document, table);
+  check_ranges(document.value("versions", Json()));
   const auto file = decode<ConfigFile>(document, {.rejects_unknown_keys = true});
   check_waivers(file.waiver);
   if (file.gpus.min_memory_gib && !(*file.gpus.min_memory_gib >= 0))
@@ -99,7 +135,8 @@ Config read_config(Json document) {
 Config load_config(const std::string& path) {
   const std::string content = or_reject(live_host()->read(path));
   // What a failed download or template leaves behind would otherwise open the gate.
-  if (trim(content).empty()) reject("{} is empty. For a policy that demands nothing, write a comment in it.", path);
+  if (trim(content, "\xef\xbb\xbf \t\r\n").empty())
+    reject("{} is empty. For a policy that demands nothing, write a comment in it.", path);
   return or_reject(read_toml(path, content, read_config));
 }
 
@@ -120,7 +157,7 @@ void apply_defaults(const Config& config, const Options& options, const Strings&
   for (const Option& option : options) {
     const auto found = config.options.find(option.long_name());
     if (found == config.options.end() || contains(settled, found->first)) continue;
-    for (const auto& value : found->second) give_value(option, value);
+    for (const auto& value : found->second) give_value(option, with_home(value));
   }
 }
 

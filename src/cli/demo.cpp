@@ -14,6 +14,7 @@ namespace {
 // scripts/record-demos makes them on the test bed.
 constexpr std::string_view kFolder = "src/cli/demos/";
 constexpr std::string_view kEnding = ".json.gz";
+constexpr size_t kLargestDemo = 32 << 20;
 
 Strings demo_names() {
   Strings names;
@@ -27,7 +28,7 @@ Report demo_report(const std::string& name) {
   if (!contains(demo_names(), name))
     reject("there is no demo \"{}\".{} There are: {}", name, suggestion(name, demo_names()), join(demo_names()));
   const Bytes packed = Bytes::in_memory(std::string(embedded_file(text("{}{}{}", kFolder, name, kEnding))));
-  const Capture capture = parse_capture(Decompressor(Compression::deflate, packed).next(4 << 20));
+  const Capture capture = parse_capture(plain_or_gunzipped(packed, kLargestDemo));
   return judge(capture.record, {}, {SubjectKind::capture, "demo " + name, capture.simulation});
 }
 

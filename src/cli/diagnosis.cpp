@@ -102,14 +102,17 @@ Options application_options(DiagnosisSettings& settings) {
 
 Option target_option(const std::string& help, std::vector<TargetId>& targets) {
   const auto take = [&targets](const std::string& given) {
-    for (const auto& name : split(given, ',')) add_once(targets, or_reject(target_named(name)));
+    // CMake and PYTORCH_ROCM_ARCH list them with semicolons, or with spaces.
+    const bool has_only_spaces = given.starts_with("gfx") && given.find_first_of(",;") == std::string::npos;
+    const std::string listed = replace_all(trim(given), has_only_spaces ? " " : ";", ",");
+    for (const auto& name : split(listed, ',')) add_once(targets, or_reject(target_named(name)));
   };
   return {"--target", "T[,T]", help + ": gfx942, MI300X, \"RX 7900 XTX\"", take, {}, true};
 }
 
 Options source_options(DiagnosisSettings& settings) {
   return {text_option("--root", "DIR", "Diagnose this file tree; nothing in it is run", settings.root),
-          text_option("--from", "FILE", "Diagnose this capture", settings.from)};
+          text_option("--from", "FILE", "Diagnose this capture or report", settings.from)};
 }
 
 Options selection_options(Selection& selection) {

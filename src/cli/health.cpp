@@ -3,6 +3,7 @@
 #include "cli/console.h"
 #include "cli/diagnosis.h"
 #include "cli/output.h"
+#include "report/headline.h"
 #include "report/wording.h"
 
 namespace rocmcheck {
@@ -13,11 +14,16 @@ const Strings kNodeChecks = {"gpu.*", "driver.*", "access.*", "pcie.*", "rocm.po
 
 std::string one_line(const Report& report) {
   const auto problems =
-      filtered(grouped_findings(report, Status::error), [](const FindingGroup& one) { return !one.finding->waiver; });
-  if (problems.empty() || !report.run.complete) return headline(report);
+      filtered(grouped_findings(report, Status::warn), [](const FindingGroup& one) { return !one.finding->waiver; });
+  if (!report.run.complete) return headline(report);
+  if (problems.empty()) return "Nothing failed.";
+  const Status status = problems.front().finding->status;
+  const auto more =
+      std::ranges::count(problems, status, [](const FindingGroup& one) { return one.finding->status; }) - 1;
   const FindingGroup& worst = problems.front();
-  return printable(text("{}: {}{}{}", worst.finding->id, subject_prefix(report, worst), worst.finding->title,
-                        problems.size() > 1 ? text(" (and {} more)", problems.size() - 1) : ""));
+  return printable(text("{}{}: {}{}{}", status == Status::warn ? "Nothing failed. Warning: " : "", worst.finding->id,
+                        subject_prefix(report, worst), worst.finding->title,
+                        more > 0 ? text(" (and {} more)", more) : ""));
 }
 
 }  // namespace

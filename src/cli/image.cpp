@@ -3,6 +3,7 @@
 #include "catalog/targets.h"
 #include "checks/judge.h"
 #include "checks/selection.h"
+#include "checks/table.h"
 #include "cli/config.h"
 #include "cli/console.h"
 #include "cli/diagnosis.h"
@@ -17,14 +18,14 @@ namespace {
 struct ImageSettings {
   DiagnosisSettings diagnosis;
   OutputSettings output;
-  ImageChoice choice;
+  ReadOptions reading;
   std::vector<TargetId> targets;
   Strings reports;
 };
 
 void take_platform(const std::string& given, ImageChoice& choice) {
   choice.platform = tokens(given, "/");
-  choice.platform_is_given = true;
+
   if (choice.platform.size() < 2 || choice.platform.size() > 3) reject("\"{}\" is not like linux/amd64", given);
 }
 
@@ -34,7 +35,10 @@ std::vector<TargetId> wanted_targets(const ImageSettings& settings) {
     const Report report = read_report(path);
     // An integrated GPU that the machine leaves idle is no reason to fail an image.
     const auto used = filtered(report.gpus, [&](const GpuEntry& gpu) {
-      return gpu.target && first_with(report.findings, &Finding::gpu, gpu.index) != nullptr;
+      return gpu.target && std::ranges::any_of(report.findings, [&](const Finding& finding) {
+               const Check* check = find_check(finding.id);
+               return finding.gpu == gpu.index && check != nullptr && check->scope != Scope::every_gpu;
+             });
     });
     if (used.empty()) reject("--for {}: that report has no GPU of a known target", path);
     for (const GpuEntry& gpu : used) add_once(targets, or_reject(target_named(gpu.target.value_or(""))));
@@ -56,7 +60,7 @@ Image read_with_progress(const std::string& source, const ImageSettings& setting
                                        : text("[{:<{}}] {} of {}", std::string(done * kBarWidth / total, '#'),
                                               kBarWidth, byte_size(done), byte_size(total)));
   };
-  return or_reject(open_image(source, settings.choice, {on_read, [&](uint64_t bytes) { expected += bytes; }}));
+  return or_reject(open_image(source, settings.reading, {on_read, [&](uint64_t bytes) { expected += bytes; }, say}));
 }
 
 std::shared_ptr<const Record> record_of_image(const std::string& source, const std::vector<TargetId>& targets,
@@ -94,9 +98,13 @@ Subcommand image_command() {
   DiagnosisSettings& diagnosis = settings->diagnosis;
   const Options own = {
       target_option("The GPUs that it must work on", settings->targets),
-      list_option("--for", "REPORT", "Take the targets from a machine's JSON report", settings->reports),
+      list_option("--for", "REPORT", "Take the targets from a machine's report or capture", settings->reports),
       {"--platform", "OS/ARCH", "Which image of an index; default linux/amd64",
-       [settings](const auto& given) { take_platform(given, settings->choice); }},
+       [settings](const auto& given) { take_platform(given, settings->reading.choice); }},
+      text_option("--cache", "DIR", "Keep what was learnt of each layer here, and read no layer twice",
+                  settings->reading.cache_folder),
+      {"--timeout", "S", "Seconds for which a registry may be silent; default 60",
+       [settings](const auto& given) { settings->reading.idle_limit = duration_from(given); }},
       text_option("--python", "PATH", "The Python in the image whose PyTorch is judged", diagnosis.request.python),
       fail_on_option(settings->output),
       config_option(diagnosis.selection, diagnosis.request)};

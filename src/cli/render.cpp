@@ -20,7 +20,7 @@ Subcommand render_command() {
     deliver(report, *output, *verbosity, redacts ? Redaction::on : Redaction::off);
     return output->fail_on == FailOn::never ? 0 : exit_status(report, output->fail_on);
   };
-  return {"render", "REPORT.json", "A saved report in another format",
+  return {"render", "REPORT", "A saved report or a capture in another format",
           joined({output_options(*output),
                   {fail_on_option(*output), no_redact_option(*no_redact)},
                   verbosity_options(*verbosity)}),

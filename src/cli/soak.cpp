@@ -13,7 +13,10 @@ void select_soak(DiagnosisSettings& settings) {
   if (settings.request.cpu_only) reject("soak loads GPUs, so it does not take --cpu-only");
   if (settings.request.libtorch) reject("soak runs in Python, so it does not take --libtorch");
   if (settings.request.level < Level::standard) reject("soak runs PyTorch, so its --level is standard or full");
-  if ("soak.results"_check.matches_any_of(selection.skip)) reject("--skip leaves out soak.results, which is the soak");
+  for (const CheckId& id : {"soak.results"_check, "soak.safety"_check}) {
+    if (id.matches_any_of(selection.skip))
+      reject("--skip leaves out {}, without which a soak that failed would pass", id);
+  }
   if (selection.only.empty() && !settings.was_given("level")) selection.only = {"gpu.*", "pcie.*"};
   if (!selection.only.empty()) selection.only.emplace_back("soak.*");
 }

@@ -8,6 +8,7 @@
 #include "fixes/applying.h"
 #include "fixes/description.h"
 #include "report/fixing.h"
+#include "report/headline.h"
 #include "report/secrets.h"
 
 namespace rocmcheck {

@@ -70,7 +70,8 @@ Result<Application> inspect_one(const Inspector& inspector, const Candidate& can
   const Host& files = container ? *container : inspector.machine;
 
   Request request = inspector.request;
-  SoftwareSearch search{.is_under_wsl = std::holds_alternative<WslPlatform>(hardware.platform)};
+  SoftwareSearch search = is_main ? inspector.walked : SoftwareSearch{};
+  search.is_under_wsl = std::holds_alternative<WslPlatform>(hardware.platform);
   search.wants_hostcall = (is_main || request.all_apps) && std::ranges::any_of(hardware.gpus, [](const Gpu& gpu) {
                             return gpu.node && gpu.node->lacks_atomics();
                           });

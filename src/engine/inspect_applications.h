@@ -12,7 +12,8 @@ struct Inspector {
   const Host& machine;
   const Request& request;
   const Process& reader;
-  bool is_live = false;  // Otherwise the machine is a tree of files, and nothing may run.
+  bool is_live = false;   // Otherwise the machine is a tree of files, and nothing may run.
+  SoftwareSearch walked;  // What a walk over all files found, which only the main one falls back on.
 
   // Only the main one may have its interpreter asked. `hardware` has no applications yet.
   Result<Application> inspect_main(const Candidate& candidate, const Inspection& hardware) const;

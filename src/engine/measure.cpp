@@ -66,7 +66,10 @@ std::vector<Run> run_level(const Record& inspected, const Selection& selection, 
   const Plan plan = make_plan(setup);
   const auto show_findings = [&](const Run& so_far) {
     const Record partial = with_runs(inspected, {so_far});
-    progress.on_findings(evaluate_checks(Context(partial, selection.policy), selection).findings);
+    auto findings = evaluate_checks(Context(partial, selection.policy), selection).findings;
+    // These are still to come.
+    std::erase_if(findings, [](const Finding& one) { return one.id.matches_any_of({"soak.*", "collective.*"}); });
+    progress.on_findings(findings);
   };
   const auto meeting = join_job(setup);
   // The runner holds a PyTorch of its own, which goes with it.

@@ -6,6 +6,7 @@
 #include "checks/cards.h"
 #include "engine/reset_watch.h"
 #include "engine/soak_guard.h"
+#include "probes/pci.h"
 #include "workloads/soak/soaker.h"
 
 namespace rocmcheck {
@@ -52,7 +53,14 @@ class SoakRun {
     }
     work.get();
     guard_.look();
-    return log_.snapshot();
+    Soak soak = log_.snapshot();
+    const std::vector<PciDevice> cards = probe_pci_gpus(*live_host());
+    for (size_t device = 0; device < devices_.size(); ++device) {
+      const PciDevice* card =
+          gpu_of(device) != nullptr ? first_with(cards, &PciDevice::address, gpu_of(device)->pci) : nullptr;
+      if (card != nullptr) soak.devices[device].card_after = *card;
+    }
+    return soak;
   }
 
  private:

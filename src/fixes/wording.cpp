@@ -2,6 +2,7 @@
 
 #include "base/lists.h"
 #include "base/paths.h"
+#include "fixes/dockerfile.h"
 #include "fixes/installers.h"
 #include "fixes/own_files.h"
 #include "fixes/shell.h"
@@ -40,17 +41,22 @@ std::string docker_options(const EnvironmentChange& change) {
   return join(spell_change({.set = change.set}, Shell::docker), " ");
 }
 
-std::string how_to_change_image(const EnvironmentChange& change) {
+Wording wording_for_image(const SetVariables& action) {
+  const EnvironmentChange& change = action.change;
+  // A script has the last word over ENV and over the container's options.
+  if (!action.set_at.empty()) return {text("Edit {}, to the effect of: {}.", join(action.set_at, " and "), change)};
   Strings sentences;
   if (!change.unset.empty()) sentences.push_back(text("Take {} out of the image's ENV.", join(change.unset, " and ")));
-  if (!change.set.empty())
-    sentences.push_back(text("On that GPU, start the container with {}.", docker_options(change)));
-  return join(sentences, " ");
+  if (change.set.contains("HSA_OVERRIDE_GFX_VERSION")) {
+    sentences.push_back(text("On that GPU, start the container with {}. An image for that GPU alone can have:",
+                             docker_options(change)));
+  }
+  return {join(sentences, " "), env_lines(change.set)};
 }
 
-std::string how_far_it_holds(const EnvironmentChange& change) {
+std::string how_far_it_holds(const SetVariables& action) {
   const auto is_given_by_exec = [](const std::string& name) { return name.starts_with("HSA_") || picks_gpus(name); };
-  if (std::ranges::any_of(change.variables(), is_given_by_exec))
+  if (!action.is_measured && std::ranges::any_of(action.change.variables(), is_given_by_exec))
     return "That holds for this shell. Do not set it for the whole account: rocmcheck exec gives a command what it "
            "needs.";
   return "That holds for this shell. To make it last, set it where the program is started.";
@@ -64,7 +70,7 @@ std::string how_to_make_it_last(const SetVariables& action) {
     return "To make it last, change it under \"Edit environment variables for your account\".";
   if (!action.set_at.empty())
     return text("{} {}.", action.shell ? "To make it last, edit" : "Edit", join(action.set_at, " and "));
-  if (!action.container) return only_removes ? "" : how_far_it_holds(action.change);
+  if (!action.container) return only_removes ? "" : how_far_it_holds(action);
   if (action.container == ContainerEngine::kubernetes) return "To make it last, change env in the pod's container.";
   if (only_removes) return "To make it last, take it out of the container's options or the image's ENV.";
   std::string options = docker_options(action.change);
@@ -73,7 +79,7 @@ std::string how_to_make_it_last(const SetVariables& action) {
 }
 
 Wording wording_of(const SetVariables& action, Shell /*shell*/) {
-  if (action.in_image) return {how_to_change_image(action.change)};
+  if (action.in_image) return wording_for_image(action);
   Wording wording{how_to_make_it_last(action)};
   if (!action.shell) return wording;
   wording.commands = spell_change({.unset = action.change.unset}, *action.shell);
@@ -164,7 +170,9 @@ Fix word_fix(Advice actions, Shell shell) {
   Fix fix{.shell = shell};
   Strings sentences;
   for (const Action& action : actions) {
-    const Wording wording = std::visit([&](const auto& held) { return wording_of(held, shell); }, action);
+    const Shell syntax = shell == Shell::docker ? Shell::sh : shell;
+    Wording wording = std::visit([&](const auto& held) { return wording_of(held, syntax); }, action);
+    if (shell == Shell::docker) wording = {wording.sentence, mapped(wording.commands, as_dockerfile_line)};
     if (!wording.sentence.empty()) sentences.push_back(wording.sentence);
     append(fix.commands, wording.commands);
     for (const Need need : wording.needs) add_once(fix.needs, need);

@@ -14,6 +14,13 @@ constexpr std::string_view kBzip2Magic = "BZh9";
 constexpr size_t kInputPiece = 32 << 10;
 constexpr size_t kOutputPiece = 256 << 10;
 
+// A stream may start with a skippable frame, whose first half byte is free.
+bool starts_as_zstd(std::string_view head) {
+  if (head.starts_with(kZstdMagic)) return true;
+  return head.size() >= kZstdMagic.size() && (static_cast<uint8_t>(head[0]) >> 4U) == 5 &&
+         head.substr(1).starts_with("\x2a\x4d\x18");
+}
+
 Chunks all_frames(Compression compression, Chunks source) {
   const auto reader = std::make_shared<Decompressor>(compression, std::move(source));
   return [reader, output = std::string(kOutputPiece, '\0')]() mutable {
@@ -63,13 +70,13 @@ bool Decompressor::start_next_frame() {
   return true;
 }
 
-bool is_compressed(std::string_view head) { return head.starts_with(kGzipMagic) || head.starts_with(kZstdMagic); }
+bool is_compressed(std::string_view head) { return head.starts_with(kGzipMagic) || starts_as_zstd(head); }
 
 Chunks decompressed(Chunks source) {
   std::string head;
   source = peeked(std::move(source), kZstdMagic.size(), head);
   if (head.starts_with(kGzipMagic)) return all_frames(Compression::gzip, std::move(source));
-  if (head == kZstdMagic) return all_frames(Compression::zstd, std::move(source));
+  if (starts_as_zstd(head)) return all_frames(Compression::zstd, std::move(source));
   if (head == kXzMagic || head == kBzip2Magic)
     reject("it is compressed with xz or bzip2; pipe it through that program first");
   return source;

@@ -61,8 +61,14 @@ std::optional<TarEntry> TarReader::next_entry() {
   position_ = block_start_ = 0;
   block_ = {};
   const TarType type = type_of(entry);
-  return TarEntry{or_empty(archive_entry_pathname(entry)), type, archive_entry_perm(entry), size_,
-                  or_empty(type == TarType::hard_link ? archive_entry_hardlink(entry) : archive_entry_symlink(entry))};
+  return TarEntry{or_empty(archive_entry_pathname(entry)),
+                  type,
+                  archive_entry_perm(entry),
+                  size_,
+                  or_empty(type == TarType::hard_link ? archive_entry_hardlink(entry) : archive_entry_symlink(entry)),
+                  static_cast<uint32_t>(archive_entry_uid(entry)),
+                  static_cast<uint32_t>(archive_entry_gid(entry)),
+                  archive_entry_sparse_count(entry) > 0};
 }
 
 std::string_view TarReader::next_chunk() {

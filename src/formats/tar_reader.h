@@ -18,6 +18,9 @@ struct TarEntry {
   uint32_t mode = 0;
   uint64_t size = 0;
   std::string link;
+  uint32_t uid = 0;
+  uint32_t gid = 0;
+  bool is_sparse = false;
 };
 
 // Reads an uncompressed tar stream once, front to back. Everything here throws BadInput.

@@ -6,6 +6,7 @@
 
 #include "formats/elf_file.h"
 #include "formats/elf_symbols.h"
+#include "formats/shell_script.h"
 #include "image/streams.h"
 #include "kernels/bundles.h"
 #include "kernels/code_object.h"
@@ -22,27 +23,17 @@ constexpr uint64_t kTail = 20 << 20;
 constexpr uint64_t kWindow = 4 << 20;
 constexpr uint64_t kLargestText = 16 << 20;
 
-const Strings kTextFiles = {"*/torch/version.py",
-                            "*/torch/_rocm_init.py",
-                            "*.dist-info/METADATA",
-                            "*.egg-info/PKG-INFO",
-                            "*/requires.txt",
-                            "*/top_level.txt",
-                            "*/__editable__*_finder.py",
-                            "*/ld-linux*.so.?",
-                            "*/ld-2.*.so",
-                            "*/ld.so.cache",
-                            "/etc/ld.so.preload",
-                            "*/pyvenv.cfg",
-                            "*-packages/*.pth",
-                            "*/os-release",
-                            "/etc/passwd",
-                            "/etc/group",
-                            "*/ld.so.conf*",
-                            "/var/lib/dpkg/status",
-                            "*/.info/version",
-                            "*/share/hip/version",
-                            "*/build-version"};
+constexpr uint64_t kLargestScript = 64 << 10;
+const Strings kTextFiles = {"*/torch/version.py",  "*/torch/_rocm_init.py", "*.dist-info/METADATA",
+                            "*.dist-info/RECORD",  "*.dist-info/INSTALLER", "*/PKG-INFO",
+                            "*/requires.txt",      "*/top_level.txt",       "*/__editable__*_finder.py",
+                            "*/ld-linux*.so.?",    "*/ld-2.*.so",           "*/ld.so.cache",
+                            "/etc/ld.so.preload",  "*/pyvenv.cfg",          "*-packages/*.pth",
+                            "*/os-release",        "/etc/passwd",           "/etc/group",
+                            "*/ld.so.conf*",       "/var/lib/dpkg/status",  "*/.info/version",
+                            "*/share/hip/version", "*/build-version",       "*/conda-meta/state"};
+// What a container's start may source.
+const Strings kScriptFiles = {"*.sh", "*.env", "*/.bashrc", "*/.profile", "*/.bash_profile", "/etc/profile"};
 
 std::string read_pieces(const Pieces& pieces, uint64_t offset, size_t count) {
   std::string bytes;
@@ -170,20 +161,33 @@ std::optional<Inventory> digest_binary(const std::string& path, const Bytes& fil
   return std::nullopt;
 }
 
+// A link can give any file the name by which a probe reads it, so some are known by their content.
+bool is_kept_whole(const TarEntry& entry, std::string_view head) {
+  if (entry.size > kLargestScript) return false;
+  const std::string_view first_line = head.substr(0, head.find('\n'));
+  const bool is_for_shell = first_line.starts_with("#!") && has_text(first_line, "sh");
+  const bool describes_torch = has_text(head, "__version__") && has_text(head, "cuda");
+  return is_for_shell || describes_torch || matches_any(kScriptFiles, entry.path);
+}
+
 }  // namespace
 
 std::shared_ptr<const FileDigest> digest_file(const TarEntry& entry, const Chunks& content) {
-  if (entry.size <= kLargestText && matches_any(kTextFiles, entry.path))
-    return std::make_shared<FileDigest>(FileDigest{{{0, read_all(content, kLargestText)}}});
+  if (entry.size == 0) return nullptr;
+  const auto keep = [](std::string start) { return std::make_shared<FileDigest>(FileDigest{{{0, std::move(start)}}}); };
+  if (entry.size <= kLargestText && matches_any(kTextFiles, entry.path)) return keep(read_all(content, kLargestText));
   const std::string_view first = content();
   Chunks whole = [&content, first, is_first = true]() mutable {
     return std::exchange(is_first, false) ? first : content();
   };
   // Most files are told by their first chunk, without copying it.
-  std::string head(first.substr(0, kCodeObjectHeaderSize));
-  if (head.size() < std::min<uint64_t>(entry.size, kCodeObjectHeaderSize))
-    whole = peeked(whole, kCodeObjectHeaderSize, head);
-  if (!is_64_bit_elf(head) && !head.starts_with(kKpackMagic) && !starts_with_bundle(head)) return nullptr;
+  std::string head(first.substr(0, kLongestScriptLine));
+  if (head.size() < std::min<uint64_t>(entry.size, kLongestScriptLine)) whole = peeked(whole, kLongestScriptLine, head);
+  if (!is_64_bit_elf(head) && !head.starts_with(kKpackMagic) && !starts_with_bundle(head)) {
+    if (is_kept_whole(entry, head)) return keep(read_all(whole, kLargestScript));
+    return head.starts_with("#!") ? keep(head) : nullptr;
+  }
+  head.resize(std::min<size_t>(head.size(), kCodeObjectHeaderSize));
 
   const auto passing = std::make_shared<PassingFile>(whole, entry.size);
   FileDigest digest{{{0, head}}};

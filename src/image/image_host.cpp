@@ -43,8 +43,11 @@ Result<std::string> ImageHost::read_link(const std::string& path) const {
 Result<FileInfo> ImageHost::stat(const std::string& path) const {
   return find(path).map([](const Node* node) {
     const FileType type = node->type == TarType::folder ? FileType::folder : FileType::other;
-    return FileInfo{
-        .type = node->type == TarType::file ? FileType::regular : type, .mode = node->mode, .size = node->size};
+    return FileInfo{.type = node->type == TarType::file ? FileType::regular : type,
+                    .mode = node->mode,
+                    .uid = node->uid,
+                    .gid = node->gid,
+                    .size = node->size};
   });
 }
 
@@ -57,6 +60,7 @@ Result<Strings> ImageHost::list(const std::string& path) const {
 
 Result<std::shared_ptr<const ByteSource>> ImageHost::open(const std::string& path) const {
   return find(path).and_then([&](const Node* node) -> Result<std::shared_ptr<const ByteSource>> {
+    if (node->type == TarType::file && node->size == 0) return source_in_memory("");
     if (!node->digest) return failure("{}: it is of no kind that is read from an image", path);
     return source_of(node->digest, node->size);
   });
@@ -70,7 +74,10 @@ Result<std::string> ImageHost::read(const std::string& path) const {
 std::optional<Inventory> ImageHost::ready_inventory(const std::string& path) const {
   const auto node = find(path);
   if (!node) return std::nullopt;
-  return (*node)->digest ? (*node)->digest->inventory : Inventory{};
+  const auto& digest = (*node)->digest;
+  // Only the first line of a script is there to be looked at.
+  if (!digest || digest->pieces.at(0).starts_with("#!")) return Inventory{};
+  return digest->inventory;
 }
 
 std::optional<FileOrigin> ImageHost::origin_of(const std::string& path) const {
@@ -129,7 +136,12 @@ void ImageHost::add(const LayerEntry& entry) {
   const std::string folder = resolved_parent(entry.path);
   const std::string name = file_name(entry.path);
   if (name.starts_with(kWhiteout)) return white_out(folder, name);
-  Node fresh{.digest = entry.digest, .size = entry.size, .mode = entry.mode, .type = entry.type};
+  Node fresh{.digest = entry.digest,
+             .size = entry.size,
+             .uid = entry.uid,
+             .gid = entry.gid,
+             .mode = static_cast<uint16_t>(entry.mode),
+             .type = entry.type};
   if (entry.type == TarType::symbolic_link) fresh.digest = std::make_shared<FileDigest>(FileDigest{{{0, entry.link}}});
   if (entry.type == TarType::hard_link) {
     const Node* target = find_literally(path_in(resolved_parent(entry.link), file_name(entry.link)));

@@ -28,7 +28,9 @@ class ImageHost : public Host {
     std::map<std::string, Node, std::less<>> children;
     std::shared_ptr<const FileDigest> digest;  // A link's holds its target.
     uint64_t size = 0;
-    uint32_t mode = 0755;
+    uint32_t uid = 0;
+    uint32_t gid = 0;
+    uint16_t mode = 0755;
     TarType type = TarType::folder;
     uint16_t layer = 0;  // The last that wrote it, or anything in it.
     std::optional<uint16_t> replaced;

@@ -13,6 +13,8 @@ struct LayerEntry {
   uint64_t size = 0;
   uint32_t mode = 0;
   TarType type = TarType::other;
+  uint32_t uid = 0;
+  uint32_t gid = 0;
 };
 
 struct Layer {

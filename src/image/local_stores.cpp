@@ -16,6 +16,11 @@ std::string member_name(const std::string& path) {
 class Links {
  public:
   void note(const TarEntry& entry) {
+    if (matches_any({".dockerenv", "bin", "bin/*", "etc", "etc/*", "usr", "usr/*"}, member_name(entry.path))) {
+      reject(
+          "it is a root file system, as `docker export` writes, and no image. Use `docker save`, which keeps ENV, "
+          "USER and ENTRYPOINT, or unpack it and name the folder");
+    }
     if (++members_ > kMostMembers) reject("it has more than {} members, and is no image archive", kMostMembers);
     if (entry.type == TarType::symbolic_link)
       targets_[member_name(entry.path)] = member_name(path_in(parent_of(entry.path), entry.link));
@@ -62,7 +67,7 @@ class SeekableStore : public Store {
 // The manifest may come last, so each member is told by its content. A bad one matters only if the manifest names it.
 class StreamedStore : public Store {
  public:
-  explicit StreamedStore(const Chunks& stored) {
+  StreamedStore(const Chunks& stored, LayerCache* cache) : cache_(cache) {
     uint64_t stored_size = 0;
     uint64_t expanded_size = 0;
     const Chunks tar =
@@ -102,10 +107,18 @@ class StreamedStore : public Store {
       documents_[member_name(entry.path)] = read_all(content, kLargestDocument);
       return;
     }
+    // Most archives name a layer by its digest.
+    const auto known =
+        cache_ != nullptr ? cache_->find("sha256:" + split(file_name(entry.path), '.').front()) : nullptr;
+    if (known) {
+      layers_[member_name(entry.path)] = known;
+      return;
+    }
     layers_[member_name(entry.path)] =
         parsing("", [&] { return std::make_shared<const Layer>(read_layer(content, entry.size)); });
   }
 
+  LayerCache* cache_;
   Links links_;
   size_t document_bytes_ = 0;
   std::map<std::string, std::string> documents_;
@@ -156,17 +169,20 @@ std::unique_ptr<Store> folder_store(const std::string& folder, const ReadProgres
   return std::make_unique<SeekableStore>(open, progress);
 }
 
-std::unique_ptr<Store> archive_store(const std::string& path, const ReadProgress& progress) {
+std::unique_ptr<Store> archive_store(const std::string& path, LayerCache* cache, const ReadProgress& progress) {
   const Bytes archive(or_reject(live_host()->open(path)));
+  if (has_text(archive.peek(0, 64), "SIF_MAGIC"))
+    reject(
+        "it is a SIF image of Apptainer. Unpack it with `apptainer build --sandbox FOLDER FILE`, and name that folder");
   constexpr uint64_t kTarMagicOffset = 257;
   if (archive.peek(kTarMagicOffset, 5) == "ustar")
     return std::make_unique<SeekableStore>(index_archive(archive), progress);
   progress.on_expected(archive.size());
-  return std::make_unique<StreamedStore>(counted(chunks_of(archive), progress));
+  return std::make_unique<StreamedStore>(counted(chunks_of(archive), progress), cache);
 }
 
-std::unique_ptr<Store> stream_store(InputStream stream, const ReadProgress& progress) {
-  return std::make_unique<StreamedStore>(counted(chunks_of_stream(std::move(stream)), progress));
+std::unique_ptr<Store> stream_store(InputStream stream, LayerCache* cache, const ReadProgress& progress) {
+  return std::make_unique<StreamedStore>(counted(chunks_of_stream(std::move(stream)), progress), cache);
 }
 
 }  // namespace rocmcheck

@@ -2,6 +2,7 @@
 
 #include "base/environment.h"
 #include "image/store.h"
+#include "model/image.h"
 
 namespace rocmcheck {
 
@@ -15,14 +16,14 @@ struct LayerReference {
 
 struct Manifest {
   std::string platform;
-  Environment environment;
+  StartSettings start;
   Strings steps;  // All of its history, oldest first.
   std::vector<LayerReference> layers;
 };
 
 struct ImageChoice {
   Strings platform = {"linux", "amd64"};
-  bool platform_is_given = false;
+
   std::string tag;  // Where a store has several images.
 };
 

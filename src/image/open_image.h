@@ -12,7 +12,14 @@ struct Image {
   std::shared_ptr<const ImageHost> layered;  // The same, unless the source is a root folder.
 };
 
-// `source` is a file, a folder, "-", or a reference with one of skopeo's prefixes. Nothing is run or written.
-Result<Image> open_image(const std::string& source, ImageChoice choice, const ReadProgress& progress);
+struct ReadOptions {
+  ImageChoice choice;
+  std::string cache_folder;
+  Seconds idle_limit{60};  // For a registry.
+};
+
+// `source` is a file, a folder, "-", or a reference with one of skopeo's prefixes. Nothing is run, and only the cache
+// is written.
+Result<Image> open_image(const std::string& source, const ReadOptions& options, const ReadProgress& progress);
 
 }  // namespace rocmcheck

@@ -1,11 +1,13 @@
-#include <future>
 #include <mutex>
+#include <thread>
 
 #include "base/json_codec.h"
 #include "base/paths.h"
 #include "image/store.h"
 #include "image/streams.h"
+#include "os/clock.h"
 #include "os/helper_program.h"
+#include "os/interrupts.h"
 
 namespace rocmcheck {
 namespace {
@@ -20,21 +22,90 @@ Strings proxy_command(const std::string& reference, const Strings& platform) {
   return command;
 }
 
-// The proxy hands over each blob through a pipe. It has the user's logins, mirrors and signature policy.
-class SkopeoStore : public Store {
+// As opposed to a fault of the image, which another try would only repeat.
+struct TransferFailed : BadInput {
+  using BadInput::BadInput;
+};
+
+// Hands over each blob through a pipe. It has the user's logins, mirrors and signature policy, and serves one request
+// at a time.
+class ImageProxy {
  public:
-  SkopeoStore(const std::string& reference, const Strings& platform, ReadProgress progress)
-      : proxy_(proxy_command(reference, platform), HelperProgram::Link::message_socket),
-        progress_(std::move(progress)) {
+  ImageProxy(const std::string& reference, const Strings& platform, Seconds idle_limit)
+      : program_(proxy_command(reference, platform), HelperProgram::Link::message_socket), idle_limit_(idle_limit) {
     call("Initialize", Json::array());
     image_ = call("OpenImage", Json::array({reference})).first["value"];
   }
 
+  // skopeo closes the pipe only when it is told to finish it, and says then whether the transfer went wrong. So it is
+  // told at once, and its answer is read at the pipe's end.
+  Chunks open(const char* method, Json arguments) {
+    arguments.insert(arguments.begin(), image_);
+    auto [reply, pipe] = call(method, arguments);
+    ask("FinishPipe", Json::array({reply["pipeid"]}));
+    return [this, chunks = chunks_of_stream(std::move(pipe)), has_ended = false]() mutable {
+      const std::string_view chunk = over_the_link(chunks);
+      if (chunk.empty() && !std::exchange(has_ended, true)) answer();
+      return chunk;
+    };
+  }
+
+ private:
+  template <class Step>
+  static std::invoke_result_t<Step> over_the_link(const Step& step) {
+    try {
+      return step();
+    } catch (const BadInput& bad) {
+      throw TransferFailed(text("skopeo: {}", bad.what()));
+    }
+  }
+
+  void ask(const char* method, const Json& arguments) const {
+    program_.send(dump_json({{"method", method}, {"args", arguments}}));
+  }
+
+  std::pair<Json, InputStream> answer() const {
+    const Strings lasting = {"*unauthorized*",   "*denied*",      "*authentication required*",
+                             "* unknown*",       "*not found*",   "*invalid reference*",
+                             "*no image found*", "*unsupported*", "*x509*",
+                             "*rejected*"};
+    auto [message, pipe] = over_the_link([&] { return program_.receive(idle_limit_); });
+    Json reply = parse_json(message);
+    if (reply["success"] == true) return {std::move(reply), std::move(pipe)};
+    const std::string error = "skopeo: " + reply.value("error", message);
+    if (matches_any(lasting, lower(error))) throw BadInput(error);
+    throw TransferFailed(error);
+  }
+
+  std::pair<Json, InputStream> call(const char* method, const Json& arguments) const {
+    ask(method, arguments);
+    return answer();
+  }
+
+  HelperProgram program_;
+  Seconds idle_limit_;
+  Json image_;
+};
+
+void pause_for(Seconds time) {
+  const Stopwatch clock;
+  while (clock.elapsed() < time && !was_interrupted()) std::this_thread::sleep_for(std::chrono::milliseconds(50));
+}
+
+class SkopeoStore : public Store {
+ public:
+  SkopeoStore(std::string reference, Strings platform, Seconds idle_limit, ReadProgress progress)
+      : reference_(std::move(reference)),
+        platform_(std::move(platform)),
+        idle_limit_(idle_limit),
+        progress_(std::move(progress)) {}
+
   std::optional<std::string> document(const std::string& name) override {
-    const auto read = [](const Chunks& content) { return read_all(content, kLargestDocument); };
-    if (name == "manifest.json") return stream("GetManifest", Json::array({image_}), read);
-    if (!name.starts_with("blobs/")) return std::nullopt;
-    return stream("GetFullConfig", Json::array({image_}), read);
+    if (name != "manifest.json" && !name.starts_with("blobs/")) return std::nullopt;
+    return with_retries([&](ImageProxy& proxy) {
+      return read_all(proxy.open(name == "manifest.json" ? "GetManifest" : "GetFullConfig", Json::array()),
+                      kLargestDocument);
+    });
   }
 
   bool keeps_digests() const override { return false; }
@@ -42,54 +113,55 @@ class SkopeoStore : public Store {
   std::optional<uint64_t> size_of(const std::string& /*name*/) override { return std::nullopt; }
 
   std::shared_ptr<const Layer> layer(const std::string& name, uint64_t stated_size) override {
-    return stream("GetBlob", Json::array({image_, "sha256:" + file_name(name), stated_size}),
-                  [&](const Chunks& content) {
-                    return std::make_shared<Layer>(read_layer(counted(content, progress_), stated_size));
-                  });
+    return with_retries([&](ImageProxy& proxy) {
+      const Chunks blob = proxy.open("GetBlob", Json::array({"sha256:" + file_name(name), stated_size}));
+      return std::make_shared<Layer>(read_layer(counted(blob, progress_), stated_size));
+    });
   }
 
  private:
-  std::pair<Json, InputStream> call(const char* method, const Json& arguments) {
-    const std::scoped_lock lock(mutex_);
-    auto [message, pipe] = proxy_.exchange(dump_json({{"method", method}, {"args", arguments}}));
-    Json reply = parse_json(message);
-    if (reply["success"] != true) reject("skopeo: {}", reply.value("error", message));
-    return {std::move(reply), std::move(pipe)};
-  }
-
-  // The proxy keeps a pipe open until it is told to finish it, and that call returns only when all has been read.
-  // So the size says where a blob ends; a small document, which has none, is read while the call waits.
-  template <class Read>
-  std::invoke_result_t<Read, Chunks> stream(const char* method, const Json& arguments, Read read) {
-    const auto opened = call(method, arguments);
-    const Chunks pipe = chunks_of_stream(opened.second);
-    const Json finish = Json::array({opened.first["pipeid"]});
-    const Json& size = opened.first["value"];
-    if (!size.is_number_unsigned()) {
-      auto content = std::async(std::launch::async, [&] { return read(pipe); });
-      call("FinishPipe", finish);
-      return content.get();
+  // Each new one asks for the manifest again, which registries count as a pull.
+  std::unique_ptr<ImageProxy> take_proxy() {
+    if (const std::scoped_lock lock(mutex_); !idle_.empty()) {
+      auto proxy = std::move(idle_.back());
+      idle_.pop_back();
+      return proxy;
     }
-    auto content = read([&, left = size.get<uint64_t>()]() mutable {
-      const std::string_view chunk = left == 0 ? std::string_view() : pipe();
-      left -= std::min<uint64_t>(left, chunk.size());
-      return chunk;
-    });
-    call("FinishPipe", finish);
-    return content;
+    return std::make_unique<ImageProxy>(reference_, platform_, idle_limit_);
   }
 
-  HelperProgram proxy_;
+  template <class Transfer>
+  std::invoke_result_t<Transfer, ImageProxy&> with_retries(Transfer transfer) {
+    constexpr int kTries = 3;
+    for (int tries = 1;; ++tries) {
+      try {
+        auto proxy = take_proxy();
+        auto content = transfer(*proxy);
+        const std::scoped_lock lock(mutex_);
+        idle_.push_back(std::move(proxy));
+        return content;
+      } catch (const TransferFailed& failed) {
+        if (tries == kTries || was_interrupted())
+          reject("{} (tried {})", failed.what(), count_of(static_cast<size_t>(tries), "time"));
+        progress_.on_setback(text("{}; trying again", failed.what()));
+        pause_for(Seconds(tries * tries));
+      }
+    }
+  }
+
+  std::string reference_;
+  Strings platform_;
+  Seconds idle_limit_;
   ReadProgress progress_;
   std::mutex mutex_;
-  Json image_;
+  std::vector<std::unique_ptr<ImageProxy>> idle_;
 };
 
 }  // namespace
 
-std::unique_ptr<Store> skopeo_store(const std::string& reference, const Strings& platform,
+std::unique_ptr<Store> skopeo_store(const std::string& reference, const Strings& platform, Seconds idle_limit,
                                     const ReadProgress& progress) {
-  return std::make_unique<SkopeoStore>(reference, platform, progress);
+  return std::make_unique<SkopeoStore>(reference, platform, idle_limit, progress);
 }
 
 }  // namespace rocmcheck

@@ -1,6 +1,8 @@
 #pragma once
 
+#include "base/seconds.h"
 #include "image/layer.h"
+#include "image/layer_cache.h"
 #include "os/input_stream.h"
 
 // The places that an image can be read from. Everything here throws BadInput.
@@ -10,6 +12,7 @@ namespace rocmcheck {
 struct ReadProgress {
   std::function<void(uint64_t)> on_read = [](uint64_t) {};
   std::function<void(uint64_t)> on_expected = [](uint64_t) {};
+  std::function<void(const std::string&)> on_setback = [](const std::string&) {};  // One that does not end the reading.
 };
 
 constexpr size_t kLargestDocument = 8 << 20;
@@ -29,11 +32,11 @@ class Store {
 
 std::unique_ptr<Store> folder_store(const std::string& folder, const ReadProgress& progress);
 // A tar file, compressed or not.
-std::unique_ptr<Store> archive_store(const std::string& path, const ReadProgress& progress);
-// An archive that can be read only once: every layer in it is read as it comes.
-std::unique_ptr<Store> stream_store(InputStream stream, const ReadProgress& progress);
+std::unique_ptr<Store> archive_store(const std::string& path, LayerCache* cache, const ReadProgress& progress);
+// An archive that can be read only once: every layer in it is read as it comes, unless the cache has it.
+std::unique_ptr<Store> stream_store(InputStream stream, LayerCache* cache, const ReadProgress& progress);
 // A docker:// reference, blob by blob and with no copy on disk.
-std::unique_ptr<Store> skopeo_store(const std::string& reference, const Strings& platform,
+std::unique_ptr<Store> skopeo_store(const std::string& reference, const Strings& platform, Seconds idle_limit,
                                     const ReadProgress& progress);
 
 Chunks counted(Chunks source, const ReadProgress& progress);

@@ -20,7 +20,8 @@ struct SetVariables {
   std::optional<ContainerEngine> container;
   bool in_image = false;
   std::optional<Shell> shell;  // Absent where the reader's shell is not the one that starts the application.
-  ROCMCHECK_FIELDS(change, set_at, container, in_image, shell)
+  bool is_measured = false;    // No file shows the need, so `env` and `exec` know nothing of it.
+  ROCMCHECK_FIELDS(change, set_at, container, in_image, shell, is_measured)
 };
 
 // For one Python environment alone, through a .pth file, which Python runs as it starts.

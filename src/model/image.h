@@ -2,10 +2,42 @@
 
 #include <map>
 
+#include "base/environment.h"
 #include "base/reflection.h"
+#include "model/source_line.h"
 
-// Which build steps made a container image what it is.
+// How a container image starts, and which build steps made it what it is.
 namespace rocmcheck {
+
+// What the image's configuration says.
+struct StartSettings {
+  Environment environment;
+  std::string user;
+  std::string working_folder;
+  Strings command;  // Entrypoint, and then Cmd.
+};
+
+ROCMCHECK_ENUM(ObstacleKind, unknown_user, missing, dangling, closed, not_executable, carriage_return)
+
+// Why a file is of no use to the container.
+struct Obstacle {
+  ObstacleKind kind = ObstacleKind::missing;
+  std::string path;
+  std::string at;  // Where its link leads, or the file or folder that is closed.
+  uint32_t mode = 0;
+  uint32_t owner = 0;
+  ROCMCHECK_FIELDS(kind, path, at, mode, owner)
+};
+
+// The command's arguments are not kept, since they may hold secrets.
+struct ContainerStart {
+  std::string user;
+  std::string program;            // The Python, Ollama or llama.cpp that it ends in, if any.
+  bool runs_python_code = false;  // As opposed to a prompt, or a tool with an interpreter of its own.
+  std::optional<Obstacle> obstacle;
+  std::vector<SourceLine> unfollowed;
+  ROCMCHECK_FIELDS(user, program, runs_python_code, obstacle, unfollowed)
+};
 
 struct ImageLayer {
   std::string digest;

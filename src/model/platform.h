@@ -36,8 +36,9 @@ struct ImagePlatform {
   std::string architecture;  // Such as linux/amd64.
   ImageHistory history;
   std::map<std::string, uint64_t> target_bytes;
-  bool lists_targets = false;  // None were asked for, so the GPUs are the ones that it has code for.
-  ROCMCHECK_FIELDS(distribution, architecture, history, target_bytes, lists_targets)
+  bool lists_targets = false;           // None were asked for, so the GPUs are the ones that it has code for.
+  std::optional<ContainerStart> start;  // Release 0.1.0 did not follow it.
+  ROCMCHECK_FIELDS(distribution, architecture, history, target_bytes, lists_targets, start)
 };
 
 struct WindowsPlatform {

@@ -8,17 +8,29 @@ namespace rocmcheck {
 std::optional<VersionDemand> VersionDemand::parse(std::string_view spelling) {
   VersionDemand demand;
   demand.spelling_ = trim(spelling);
-  for (const auto& piece : split(spelling, ',')) {
-    const std::string compact = join(tokens(piece), "");
-    const size_t digits = std::min(compact.find_first_not_of("<>=!"), compact.size());
+  // A space parts two comparisons too, unless it follows a sign.
+  Strings pieces;
+  for (const auto& word : tokens(spelling, ", \t")) {
+    const bool follows_sign = !pieces.empty() && pieces.back().find_first_not_of("<>=!~") == std::string::npos;
+    (follows_sign ? pieces.back() : pieces.emplace_back()) += word;
+  }
+  if (pieces.empty()) return std::nullopt;
+  for (const auto& compact : pieces) {
+    const size_t digits = std::min(compact.find_first_not_of("<>=!~"), compact.size());
     const std::string sign = compact.substr(0, digits);
     const std::string number =
         compact.ends_with(".*") ? compact.substr(digits, compact.size() - digits - 2) : compact.substr(digits);
     const auto version = Version::parse(number);
     if (!version || number.find_first_not_of("0123456789.") != std::string::npos ||
-        !matches_any({"", "=", "==", "!=", "<", "<=", ">", ">="}, sign))
+        !matches_any({"", "=", "==", "!=", "<", "<=", ">", ">=", "~="}, sign))
       return std::nullopt;
-    demand.comparisons_.emplace_back(sign, *version);
+    if (sign == "~=") {
+      // As in pip: from that version on, while all but its last part stay.
+      demand.comparisons_.emplace_back(">=", *version);
+      demand.comparisons_.emplace_back("==", version->first_parts(std::max<size_t>(version->size() - 1, 1)));
+    } else {
+      demand.comparisons_.emplace_back(sign, *version);
+    }
   }
   return demand;
 }

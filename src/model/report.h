@@ -269,6 +269,8 @@ struct Readings {
 // What the formats show of the record. It is not saved, since it follows from the record.
 struct Overview {
   std::vector<std::pair<std::string, std::string>> versions;  // System, kernel, driver, ROCm, PyTorch.
+  std::string python;                                         // The one that was judged.
+  Environment variables;                                      // The GPU settings that the user has.
   bool is_image = false;
   bool is_of_program = false;
   bool tested_all_applications = false;

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "model/gpu.h"
 #include "model/mishap.h"
 #include "model/numbers.h"
 #include "model/torch_device.h"
@@ -68,10 +69,11 @@ struct SoakedDevice {
   std::optional<SoakError> error;  // The first.
   std::optional<SafetyStop> stop;
   std::vector<SoakSample> samples;
+  std::optional<PciDevice> card_after;  // As the load ended.
 
   uint64_t results() const;
   std::optional<double> hottest() const;
-  ROCMCHECK_FIELDS(gpu, device, was_spared, is_finished, loads, unrepeatable, error, stop, samples)
+  ROCMCHECK_FIELDS(gpu, device, was_spared, is_finished, loads, unrepeatable, error, stop, samples, card_after)
 };
 
 struct Soak {

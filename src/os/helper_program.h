@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "base/result.h"
+#include "base/seconds.h"
 #include "os/input_stream.h"
 
 // Programs that fetch data or do a job for rocmcheck. They come from PATH, and share its standard error.
@@ -22,8 +23,10 @@ class HelperProgram {
 
   // What comes through the output pipe. This object must outlive it.
   InputStream output() const;
-  // Sends one message, and gives the reply with the stream that came with it, if any. Throws BadInput.
-  std::pair<std::string, InputStream> exchange(std::string_view message) const;
+  void send(std::string_view message) const;
+
+  // The next message, with the stream that came with it, if any. Both throw BadInput after that long a silence.
+  std::pair<std::string, InputStream> receive(Seconds idle_limit) const;
 
  private:
   struct Process;

@@ -7,7 +7,8 @@
 
 namespace rocmcheck {
 
-bool picks_own_gpus(const Setup& setup) { return setup.origin.kind == AppKind::ollama; }
+// An image must work on each of its targets alone.
+bool picks_own_gpus(const Setup& setup) { return setup.origin.kind == AppKind::ollama && setup.image == nullptr; }
 
 bool is_dropped_as_integrated(const Setup& setup, GpuIndex gpu, const std::optional<GfxTarget>& rocm_target) {
   const auto& ggml = setup.software.stack.ggml;

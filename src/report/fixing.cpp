@@ -9,12 +9,6 @@ namespace {
 
 constexpr size_t kStepIndent = 4;
 
-std::string step_needs(const StepEntry& step) {
-  Strings needs = mapped(step.needs, describe_need);
-  if (step.downloads) needs.emplace_back("a download");
-  return needs.empty() ? "" : text("Needs {}.", join(needs, " and "));
-}
-
 std::string diff_line(const std::string& line, const TerminalStyle& style) {
   const std::string safe = printable(mask_secrets(line));
   if (line.starts_with("--- ") || line.starts_with("+++ ") || line.starts_with("@@")) return style.dim(safe);
@@ -46,16 +40,6 @@ std::string headline_of_success(const Fixing& fixing) {
   return fixing.to_restart.empty() ? "Fixed" : "Fixed, from the next start";
 }
 
-std::string fixing_headline(const Report& report) {
-  const Fixing& fixing = report.fixing.value();
-  if (!report.run.complete) return "Interrupted";
-  if (first_with(fixing.steps, &StepEntry::state, StepState::planned) != nullptr && !fixing.changed)
-    return "This is the plan; nothing has been changed";
-  if (fixing.verdict <= Status::warn) return headline_of_success(fixing);
-  if (fixing.verdict == Status::error) return "A check could not decide";
-  return fixing.changed ? "Fixed in part" : "Not fixed; nothing has been changed";
-}
-
 std::string left_to_do(const Fixing& fixing, const TerminalStyle& style) {
   std::string out = fixing.left.empty() ? "" : "\n" + style.bold("Left to do by hand, in this order:") + "\n";
   for (Finding finding : fixing.left) {
@@ -70,6 +54,28 @@ std::string left_to_do(const Fixing& fixing, const TerminalStyle& style) {
 
 }  // namespace
 
+std::string step_needs(const StepEntry& step) {
+  Strings needs = mapped(step.needs, describe_need);
+  if (step.downloads) needs.emplace_back("a download");
+  return needs.empty() ? "" : text("Needs {}.", join(needs, " and "));
+}
+
+std::string fixing_headline(const Report& report) {
+  const Fixing& fixing = report.fixing.value();
+  if (!report.run.complete) return "Interrupted";
+  if (first_with(fixing.steps, &StepEntry::state, StepState::planned) != nullptr && !fixing.changed)
+    return "This is the plan; nothing has been changed";
+  if (fixing.verdict <= Status::warn) return headline_of_success(fixing);
+  if (fixing.verdict == Status::error) return "A check could not decide";
+  return fixing.changed ? "Fixed in part" : "Not fixed; nothing has been changed";
+}
+
+Status status_of_step(const StepEntry& step) {
+  if (step.state == StepState::applied) return Status::pass;
+  if (step.state == StepState::failed) return Status::fail;
+  return step.state == StepState::taken_back ? Status::warn : Status::skip;
+}
+
 std::string render_plan(const std::vector<StepEntry>& steps, const TerminalStyle& style) {
   std::string out;
   for (size_t i = 0; i < steps.size(); ++i) out += "\n" + render_step(steps[i], i + 1, style);
@@ -77,23 +83,23 @@ std::string render_plan(const std::vector<StepEntry>& steps, const TerminalStyle
 }
 
 std::string render_step_state(const StepEntry& step, const TerminalStyle& style) {
-  const auto line = [&](Status status, const std::string& state) {
-    return style.paragraph(style.mark(status) + " ", 2, state + step.title) +
+  const auto line = [&](const std::string& state) {
+    return style.paragraph(style.mark(status_of_step(step)) + " ", 2, state + step.title) +
            (step.error ? style.paragraph("  ", 2, mask_secrets(*step.error)) : "");
   };
   switch (step.state) {
     case StepState::planned:
-      return line(Status::skip, "Now: ");
+      return line("Now: ");
     case StepState::declined:
-      return line(Status::skip, "Declined: ");
+      return line("Declined: ");
     case StepState::failed:
-      return line(Status::fail, "Failed: ");
+      return line("Failed: ");
     case StepState::taken_back:
-      return line(Status::warn, "Taken back: ");
+      return line("Taken back: ");
     case StepState::applied:
       break;
   }
-  return line(Status::pass, "");
+  return line("");
 }
 
 std::string render_fixing(const Report& report, const TerminalStyle& style) {

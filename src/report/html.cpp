@@ -2,9 +2,13 @@
 #include "base/lists.h"
 #include "report/applications.h"
 #include "report/charts.h"
+#include "report/fixing.h"
 #include "report/formats.h"
+#include "report/headline.h"
+#include "report/html_gpus.h"
 #include "report/pages.h"
-#include "report/record_json.h"
+#include "report/saved_files.h"
+#include "report/secrets.h"
 #include "report/soak.h"
 #include "report/wording.h"
 
@@ -53,37 +57,6 @@ Json stack_view(const Report& report) {
   });
 }
 
-// A card for each PCI device, however many partitions it has.
-Json gpus_view(const Report& report) {
-  std::map<std::string, std::vector<GpuEntry>> cards;
-  Strings order;
-  for (const GpuEntry& gpu : report.gpus) {
-    const std::string key = gpu.partition && gpu.pci ? gpu.pci->str() : gpu.index.str();
-    add_once(order, key);
-    cards[key].push_back(gpu);
-  }
-  return mapped(order, [&](const std::string& key) {
-    const auto indices = mapped(cards[key], &GpuEntry::index);
-    const GpuEntry& gpu = cards[key].front();
-    Status worst = Status::skip;
-    for (const Finding& finding : report.findings)
-      worst = contains(indices, finding.gpu) ? std::max(worst, finding.status) : worst;
-    Json details = Json::array();
-    const auto add = [&](const char* label, const std::string& value) {
-      details.push_back({{"label", label}, {"value", value}});
-    };
-    add("Target", gpu.target.value_or("unknown") +
-                      (gpu.effective_target != gpu.target ? " as " + gpu.effective_target.value_or("unknown") : ""));
-    if (gpu.partition) add("Partitions", std::to_string(indices.size()));
-    if (gpu.memory_bytes) add("Memory", byte_size(*gpu.memory_bytes) + (gpu.partition ? " each" : ""));
-    if (gpu.pci) add("PCI", gpu.pci->str());
-    if (gpu.torch_device && !gpu.partition) add("PyTorch", gpu.torch_device->str());
-    if (gpu.celsius) add("Temperature", text("{:.0f} °C", *gpu.celsius));
-    if (gpu.watts) add("Power", text("{:.0f} W", *gpu.watts));
-    return with_status(worst, {{"numbers", number_ranges(indices)}, {"name", gpu.name}, {"details", details}});
-  });
-}
-
 Json coverage_view(const Report& report) {
   Strings targets;
   Strings components;
@@ -97,7 +70,12 @@ Json coverage_view(const Report& report) {
         return one.component == component && one.target == target;
       });
       const CoverageEntry found = entry == nullptr ? CoverageEntry{} : *entry;
-      return with_status(found.status, {{"state", name_of(found.state)}});
+      const auto poses_only_with_fix = [&](const GpuEntry& gpu) {
+        return gpu.effective_target == target && gpu.target != target;
+      };
+      const bool needs_fix = report.environment.set.contains("HSA_OVERRIDE_GFX_VERSION") &&
+                             std::ranges::any_of(report.gpus, poses_only_with_fix);
+      return with_status(found.status, {{"state", name_of(found.state)}, {"with_fix", needs_fix}});
     };
     return Json{{"component", component},
                 {"path", first_with(report.coverage, &CoverageEntry::component, component)->path},
@@ -123,6 +101,67 @@ Json workload_view(const Report& report, const WorkloadEntry& workload) {
        {"accuracy", workload.on_cpu.batch_accuracy.empty()
                         ? ""
                         : curves_svg(workload.on_cpu.batch_accuracy, on_gpu.batch_accuracy, true)}});
+}
+
+// With several GPUs: the charts of the first and of what went wrong first, and a matrix of all.
+Json workloads_view(const Report& report) {
+  if (report.workloads.empty()) return {};
+  Strings names;
+  Strings charted_faults;
+  std::vector<TorchDevice> devices;
+  Json cards = Json::array();
+  for (const WorkloadEntry& workload : report.workloads) {
+    add_once(names, workload.name);
+    add_once(devices, workload.device);
+    const bool is_new_fault =
+        status_of_workload(report, workload) > Status::pass && !contains(charted_faults, workload.name);
+    if (is_new_fault) charted_faults.push_back(workload.name);
+    if (is_new_fault || workload.device == devices.front()) cards.push_back(workload_view(report, workload));
+  }
+  const auto row = [&](const TorchDevice& device) {
+    const auto cell = [&](const std::string& name) {
+      const auto* found =
+          first_where(report.workloads, [&](const auto& one) { return one.name == name && one.device == device; });
+      if (found == nullptr || !found->on_gpu) return with_status(Status::skip, {{"score", "not run"}});
+      return with_status(status_of_workload(report, *found), {{"score", score_of(*found->on_gpu)}});
+    };
+    return Json{{"device", device.str()}, {"cells", mapped(names, cell)}};
+  };
+  return {{"cards", cards},
+          {"matrix", devices.size() > 1 ? Json{{"names", names}, {"rows", mapped(devices, row)}} : Json()}};
+}
+
+Json plan_view(const Report& report) {
+  if (!report.fixing || report.fixing->steps.empty()) return {};
+  const auto step_view = [](const StepEntry& step) {
+    const auto safe = [](const std::string& line) { return printable(mask_secrets(line)); };
+    Strings shown = mapped(step.diff, safe);
+    for (const auto& command : step.commands) shown.push_back("$ " + safe(command));
+    return with_status(status_of_step(step), {{"state", replace_all(name_of(step.state), "_", " ")},
+                                              {"title", step.title},
+                                              {"notes", trim(join(step.notes, " ") + " " + step_needs(step))},
+                                              {"cautions", step.cautions},
+                                              {"error", mask_secrets(step.error.value_or(""))},
+                                              {"changes", block(join(shown, "\n"))}});
+  };
+  return {{"steps", mapped(report.fixing->steps, step_view)}};
+}
+
+Json program_view(const Report& report) {
+  const Finding* watched = first_with(report.findings, &Finding::id, "program.watched"_check);
+  if (watched == nullptr || watched->status != Status::pass) return {};
+  return {{"title", watched->title}, {"evidence", watched->evidence}};
+}
+
+// The GPUs first.
+Json facts_view(const Report& report) {
+  std::vector<std::pair<std::string, std::string>> facts;
+  for (const auto& [said, indices] : alike_gpus(report))
+    facts.emplace_back(report.overview.is_image ? "Target" : "GPU " + number_ranges(indices), said);
+  append(facts, setup_facts(report));
+  const EnvironmentChange needed{report.environment.set, report.environment.unset};
+  if (!needed.empty()) facts.emplace_back("Needs", needed.str());
+  return mapped(facts, [](const auto& fact) { return Json{{"label", fact.first}, {"value", fact.second}}; });
 }
 
 Json soak_view(const Report& report) {
@@ -181,33 +220,31 @@ Json operators_view(const Report& report) {
 }  // namespace
 
 std::string render_html(const Report& report) {
-  const auto version = [](const auto& entry) { return Json{{"label", entry.first}, {"value", entry.second}}; };
   const auto cost = [](const auto& entry) { return Json{{"label", entry.first}, {"value", byte_size(entry.second)}}; };
-  const Json view = with_status(
-      report.run.complete ? report.verdict : Status::error,
-      {{"headline", headline(report)},
-       {"subject", report.subject.name},
-       {"notice", simulation_notice(report)},
-       {"run", text("rocmcheck {}, level {}, seed {}, {}", report.tool.version, name_of(report.run.level),
-                    report.run.seed, report.run.started)},
-       {"summary", encode(report.summary)},
-       {"versions", mapped(report.overview.versions, version)},
-       {"problems", findings_view(report, true)},
-       {"others", findings_view(report, false)},
-       {"applications", applications_view(report)},
-       {"stack", stack_view(report)},
-       {"gpus", report.gpus.empty() ? Json() : Json{{"cards", gpus_view(report)}}},
-       {"coverage", coverage_view(report)},
-       {"costs", report.target_bytes.empty() ? Json() : Json{{"items", mapped(report.target_bytes, cost)}}},
-       {"workloads", report.workloads.empty()
-                         ? Json()
-                         : Json{{"cards", mapped(notable_workloads(report),
-                                                 [&](const auto& one) { return workload_view(report, one); })}}},
-       {"soak", soak_view(report)},
-       {"operators", operators_view(report)},
-       {"scope", scope_lines(report)},
-       {"facts", block(dump_json(encode_record_in_brief(*report.record), 1))}});
-  return render_page("src/report/page.html", view);
+  const Status verdict = report.fixing ? report.fixing->verdict : report.verdict;
+  const Json view =
+      with_status(report.run.complete ? verdict : Status::error,
+                  {{"headline", report.fixing ? fixing_headline(report) + "." : headline(report)},
+                   {"plan", plan_view(report)},
+                   {"program", program_view(report)},
+                   {"subject", report.subject.name},
+                   {"notice", simulation_notice(report)},
+                   {"run", text("rocmcheck {}, level {}, seed {}, {}", report.tool.version, name_of(report.run.level),
+                                report.run.seed, report.run.started)},
+                   {"summary", encode(report.summary)},
+                   {"facts", facts_view(report)},
+                   {"problems", findings_view(report, true)},
+                   {"others", findings_view(report, false)},
+                   {"applications", applications_view(report)},
+                   {"stack", stack_view(report)},
+                   {"gpus", gpus_view(report)},
+                   {"coverage", coverage_view(report)},
+                   {"costs", report.target_bytes.empty() ? Json() : Json{{"items", mapped(report.target_bytes, cost)}}},
+                   {"workloads", workloads_view(report)},
+                   {"soak", soak_view(report)},
+                   {"operators", operators_view(report)},
+                   {"scope", scope_lines(report)}});
+  return with_report_inside(render_page("src/report/page.html", view), report);
 }
 
 }  // namespace rocmcheck

@@ -1,6 +1,7 @@
 #include "base/lists.h"
 #include "report/applications.h"
 #include "report/formats.h"
+#include "report/headline.h"
 #include "report/markdown_text.h"
 #include "report/soak.h"
 #include "report/wording.h"

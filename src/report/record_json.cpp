@@ -1,6 +1,5 @@
 #include "report/record_json.h"
 
-#include "checks/grading.h"
 #include "model/record.h"
 
 namespace rocmcheck {
@@ -34,19 +33,6 @@ void check_seats(const Collectives& collectives) {
 }  // namespace
 
 Json encode_record(const Record& record) { return encode(record); }
-
-Json encode_record_in_brief(const Record& record) {
-  Record brief = record;
-  for (Run& run : brief.runs) {
-    if (run.soak) {
-      for (SoakedDevice& device : run.soak->devices) device.samples.clear();
-    }
-    std::erase_if(run.results, [&](const CaseResult& result) {
-      return result.as<OperatorResult>() != nullptr && grade_of(result, record.request.tolerances) <= Grade::right;
-    });
-  }
-  return encode(brief);
-}
 
 std::shared_ptr<const Record> decode_record(const Json& json) {
   auto record = std::make_shared<const Record>(decode<Record>(json));

@@ -10,8 +10,6 @@ namespace rocmcheck {
 struct Record;
 
 Json encode_record(const Record& record);
-// Without the operators that are within their bounds, which are most of it.
-Json encode_record_in_brief(const Record& record);
 // Throws BadInput.
 std::shared_ptr<const Record> decode_record(const Json& json);
 

@@ -10,6 +10,7 @@ namespace rocmcheck {
 namespace {
 
 constexpr int kCaptureVersion = 2;
+constexpr std::string_view kStartInPage = R"(<script type="application/json" id="rocmcheck-report">)";
 
 void check_version(const Json& document, const char* key, int newest, std::string_view kind) {
   if (!document.contains(key) || !document[key].is_number_unsigned() || !document.contains("facts"))
@@ -59,15 +60,28 @@ Capture capture_in(const Json& document) {
 
 Json document_in(std::string_view saved) {
   if (saved.find_first_not_of(" \t\r\n") == std::string_view::npos) reject("the file is empty");
-  return parse_json(saved);
+  if (!trim(saved.substr(0, 16), "\xef\xbb\xbf \r\n").starts_with('<')) return parse_json(saved);
+  const size_t start = saved.rfind(kStartInPage);
+  if (start == std::string_view::npos)
+    reject("this page holds no report. It is cut short, or from before rocmcheck 0.2; ask for the JSON report");
+  saved.remove_prefix(start + kStartInPage.size());
+  return parse_json(saved.substr(0, saved.find('<')));
+}
+
+Json report_document(const Report& report) {
+  Json json = encode<Diagnosis>(report);
+  json["facts"] = encode_record(*report.record);
+  return json;
 }
 
 }  // namespace
 
-std::string report_json(const Report& report) {
-  Json json = encode<Diagnosis>(report);
-  json["facts"] = encode_record(*report.record);
-  return dump_json(json, 2) + "\n";
+std::string report_json(const Report& report) { return dump_json(report_document(report), 2) + "\n"; }
+
+std::string with_report_inside(std::string page, const Report& report) {
+  // Without a "<", no text from the machine can end the element.
+  const std::string json = replace_all(dump_json(report_document(report)), "<", "\\u003c");
+  return page.insert(page.rfind("</body>"), text("{}{}</script>\n", kStartInPage, json));
 }
 
 std::string capture_json(const Capture& capture) {

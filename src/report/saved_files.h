@@ -12,6 +12,9 @@ struct Capture {
 };
 
 std::string report_json(const Report& report);
+// So that a page opens wherever a JSON report does.
+std::string with_report_inside(std::string page, const Report& report);
+
 std::string capture_json(const Capture& capture);
 
 // Both read every released format, and throw BadInput.

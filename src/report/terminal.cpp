@@ -3,6 +3,7 @@
 #include "base/lists.h"
 #include "report/applications.h"
 #include "report/fixing.h"
+#include "report/headline.h"
 #include "report/soak.h"
 #include "report/wording.h"
 
@@ -51,7 +52,7 @@ std::string flowed(const std::vector<std::pair<std::string, size_t>>& items, siz
 }
 
 std::string overview(const Report& report, const TerminalStyle& style) {
-  const auto versions = mapped(report.overview.versions, [](const auto& entry) {
+  const auto versions = mapped(setup_facts(report), [](const auto& entry) {
     const std::string item = printable(entry.first == "System" ? entry.second : entry.first + " " + entry.second);
     return std::pair(item, columns_of(item));
   });
@@ -134,6 +135,13 @@ std::string offer(const Report& report, const TerminalStyle& style) {
          style.painted("36", printable(command)) + "\n";
 }
 
+// On a terminal of 24 lines, the start of a longer report has scrolled away.
+std::string ending_with(const std::string& verdict, const std::string& report) {
+  constexpr int kLinesInSight = 20;
+  if (std::ranges::count(report, '\n') <= kLinesInSight) return report;
+  return report + "\n" + verdict;
+}
+
 std::string every_other_check(const Report& report, const TerminalStyle& style) {
   std::string out = "\n";
   for (const FindingGroup& group : grouped_findings(report, Status::skip)) {
@@ -209,8 +217,10 @@ std::string render_terminal(const Report& report, const TerminalStyle& style) {
   std::string out;
   if (report.subject.simulation) out += style.paragraph("", 0, simulation_notice(report)) + "\n";
   const Status shown = report.run.complete ? report.verdict : Status::error;
-  out += style.mark(shown) + " " + style.bold(trim(style.paragraph("", 2, headline(report)))) + "\n";
-  if (style.verbosity < 0) return out + problems(report, style) + offer(report, style);
+  const std::string verdict =
+      style.mark(shown) + " " + style.bold(trim(style.paragraph("", 2, headline(report)))) + "\n";
+  out += verdict;
+  if (style.verbosity < 0) return ending_with(verdict, out + problems(report, style) + offer(report, style));
   out += overview(report, style);
   if (has_other_applications(report)) out += "\n" + render_applications(report.applications, style);
   out += problems(report, style);
@@ -222,7 +232,7 @@ std::string render_terminal(const Report& report, const TerminalStyle& style) {
     scope.emplace_back("A Python script that reproduces the fault is in the report file (-o FILE), and -v prints it.");
   }
   for (const auto& line : scope) out += style.dim(trim(style.paragraph("", 2, line))) + "\n";
-  return out + offer(report, style);
+  return ending_with(verdict, out + offer(report, style));
 }
 
 }  // namespace rocmcheck

@@ -8,70 +8,6 @@
 namespace rocmcheck {
 namespace {
 
-size_t count_problems(const Report& report, Status status) {
-  std::vector<CheckId> ids;
-  for (const Finding& finding : report.findings) {
-    if (finding.status == status && !finding.waiver) add_once(ids, finding.id);
-  }
-  return ids.size();
-}
-
-// A failure in the files that no variable mends.
-bool outlasts_any_change(const Finding& finding) {
-  if (finding.status != Status::fail || finding.waiver || !is_judged_from_files(finding.id)) return false;
-  const Check& check = *find_check(finding.id);
-  return check.insists != Insists::for_change && check.scope != Scope::run;
-}
-
-// Whether --only or --skip left out operators or models that the level has.
-bool was_narrowed(const Report& report) {
-  return std::ranges::any_of(all_checks(), [&](const Check& check) {
-    if ((check.suite != Suite::sweep && check.suite != Suite::model) || check.level > report.run.level) return false;
-    return std::ranges::none_of(report.findings, [&](const Finding& finding) {
-      return finding.id == check.id && finding.status != Status::skip;
-    });
-  });
-}
-
-std::string failure_headline(const Report& report) {
-  const size_t failures = count_problems(report, Status::fail);
-  const bool has_change = !report.environment.set.empty() || !report.environment.unset.empty();
-  const bool is_proven = has_change && report.environment.verified == Verified::workloads;
-  if (report.overview.is_image) return text("This image fails {}.", count_of(failures, "check"));
-  const auto unusable = filtered(report.applications, [](const auto& one) { return one.verdict == Status::fail; });
-  const ApplicationEntry* main = main_application(report);
-  const bool is_others_fault = main == nullptr || main->verdict != Status::fail;
-  if (is_others_fault && !unusable.empty() && !report.overview.has_wrong_numbers)
-    return text("As things are, the GPU does not work for {}.",
-                join_first(mapped(unusable, &ApplicationEntry::name), 3));
-  if (report.overview.has_wrong_numbers)
-    return text("The GPU computes wrong results, and reports no error.{}",
-                is_proven ? " A setting below cures it." : "");
-  if (is_proven && std::ranges::none_of(report.findings, outlasts_any_change))
-    return text("PyTorch needs a change of environment here. With it, {}.",
-                was_narrowed(report) ? "the selected checks pass" : "the GPU computes correctly");
-  return text("{} failed.", count_of(failures, "check"));
-}
-
-// Where nothing failed, and the main application is no PyTorch.
-std::optional<std::string> headline_of_applications(const Report& report) {
-  if (const ApplicationEntry* main = main_application(report)) {
-    if (main->kind == AppKind::python || main->kind == AppKind::program) return std::nullopt;
-    if (main->has_computed) return text("The matrix products of {} are right on the GPU.", main->name);
-    return text("Nothing failed, but {} computed nothing on the GPU.", main->name);
-  }
-  if (report.applications.empty()) return std::nullopt;
-  const size_t computed = filtered(report.applications, [](const auto& one) { return one.has_computed; }).size();
-  return text("Nothing failed. Of {}, {} computed on the GPU.", count_of(report.applications.size(), "application"),
-              computed == 0 ? "none" : std::to_string(computed));
-}
-
-size_t models_in(const Report& report) {
-  Strings names;
-  for (const WorkloadEntry& workload : report.workloads) add_once(names, workload.name);
-  return names.size();
-}
-
 std::string ran_line(const Report& report) {
   Strings names;
   Strings devices;
@@ -83,7 +19,7 @@ std::string ran_line(const Report& report) {
   }
   std::string line = text("Level {}: {} passed.", name_of(report.run.level),
                           count_of(static_cast<size_t>(report.summary.pass), "check"));
-  if (report.overview.is_image) return line + " Only the image's files and ENV were read.";
+  if (report.overview.is_image) return line + " Only the image's files and settings were read.";
   const bool any_computed = first_with(report.applications, &ApplicationEntry::has_computed, true) != nullptr;
   if (names.empty()) return any_computed || !report.soak.empty() ? line : line + " No workload ran.";
   constexpr size_t kNamedDevices = 4;
@@ -111,41 +47,6 @@ std::string list_ids(const std::vector<CheckId>& ids) {
 }
 
 }  // namespace
-
-std::string headline(const Report& report) {
-  if (!report.run.complete && !report.soak.empty() && report.verdict < Status::error)
-    return text("The soak was interrupted after {}. Until then, every result was right.",
-                duration_text(report.soak.front().seconds));
-  if (!report.run.complete) return "The run was interrupted, so this report is incomplete.";
-  if (report.verdict == Status::fail) return failure_headline(report);
-  if (report.overview.is_of_program && report.verdict == Status::error) return "Nothing of the program was verified.";
-  if (report.verdict == Status::error)
-    return text("{} could not decide.", count_of(count_problems(report, Status::error), "check"));
-  const bool has_waived =
-      std::ranges::any_of(report.findings, [](const Finding& finding) { return finding.waiver.has_value(); });
-  const size_t warnings = count_problems(report, Status::warn);
-  const std::string rest =
-      text("{}{}", warnings > 0 ? text(" See the {}.", warnings > 1 ? count_of(warnings, "warning") : "warning") : "",
-           has_waived ? " Some findings are waived." : "");
-  if (report.overview.is_image) return "The files of this image show no fault. Nothing in it was run." + rest;
-  if (report.overview.is_of_program) return "The calls of this program that were judged match the CPU." + rest;
-  if (!report.soak.empty() && std::ranges::all_of(report.soak, &SoakEntry::finished))
-    return text("Every result was right, through {} of load on {}.{}", duration_text(report.soak.front().seconds),
-                count_of(report.soak.size(), "GPU"), rest);
-  if (report.workloads.empty() && !report.collectives.empty())
-    return text("The collectives are exact across {}.{}", count_of(report.collectives.front().ranks, "GPU"), rest);
-  if (const auto said = headline_of_applications(report)) return *said + rest;
-  if (report.environment.verified == Verified::workloads) {
-    if (was_narrowed(report)) return "The selected checks pass on the GPU; the others were left out." + rest;
-    return text("PyTorch computes correctly on the GPU, in {} of operators and {}.{}",
-                count_of(report.overview.operators.size(), "test"), count_of(models_in(report), "model"), rest);
-  }
-  const bool some_passed = std::ranges::any_of(report.workloads, [&](const WorkloadEntry& workload) {
-    return workload.on_gpu && !workload.device.is_cpu() && status_of_workload(report, workload) == Status::pass;
-  });
-  if (some_passed) return "Nothing failed, but not everything could be verified on the GPU." + rest;
-  return "Nothing failed, but no PyTorch workload was verified on a GPU." + rest;
-}
 
 Strings scope_lines(const Report& report) {
   std::vector<std::pair<std::string, std::vector<CheckId>>> by_reason;
@@ -232,6 +133,16 @@ std::string describe(const GpuEntry& gpu) {
 
 std::string describe(const Waiver& waiver) {
   return text("Waived{}: {}", waiver.expires ? " until " + *waiver.expires : "", waiver.reason);
+}
+
+std::vector<std::pair<std::string, std::string>> setup_facts(const Report& report) {
+  constexpr size_t kShownVariables = 6;
+  const Overview& overview = report.overview;
+  auto facts = overview.versions;
+  if (!overview.python.empty()) facts.emplace_back("Python", overview.python);
+  if (!overview.variables.empty())
+    facts.emplace_back("Variables", join_first(as_assignments(overview.variables), kShownVariables));
+  return facts;
 }
 
 std::string simulation_notice(const Report& report) {

@@ -5,8 +5,6 @@
 // What every format for people says about a report.
 namespace rocmcheck {
 
-// The answer, in a sentence or two.
-std::string headline(const Report& report);
 // What ran, on which device and data, and what did not and why.
 Strings scope_lines(const Report& report);
 
@@ -18,6 +16,9 @@ std::string needs_phrase(const Fix& fix);
 std::string score_of(const TrainingEntry& training);
 std::string describe(const GpuEntry& gpu);
 std::string describe(const Waiver& waiver);
+
+// The versions, the Python and the GPU's variables, each with its label.
+std::vector<std::pair<std::string, std::string>> setup_facts(const Report& report);
 // Empty for a real machine.
 std::string simulation_notice(const Report& report);
 // Each description, with the GPUs that it fits.

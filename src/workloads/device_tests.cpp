@@ -54,6 +54,7 @@ class DeviceTests {
     if (refusal && !was_interrupted()) stopped_by_ = job_.check;
     for (const DeviceJob& job : plan_.jobs) {
       job_ = job;
+      ++jobs_begun_;
       has_left_cases_out_ = false;
       if (may_go_on()) run_job();
       if (has_left_cases_out_) results_.push_back({case_id(""), Unfinished{stopped_by_}});
@@ -62,6 +63,10 @@ class DeviceTests {
   }
 
  private:
+  void announce(const std::string& label) const {
+    events_.on_case(text("[{}/{}] {}", jobs_begun_, plan_.jobs.size(), label));
+  }
+
   CaseId case_id(const std::string& label) const { return {job_.check, plan_.gpu, label}; }
 
   bool may_go_on() {
@@ -72,7 +77,7 @@ class DeviceTests {
   bool begins(const std::string& label) {
     const bool is_wanted = job_.labels.empty() || contains(job_.labels, label);
     if (!is_wanted || !may_go_on()) return false;
-    events_.on_case(label);
+    announce(label);
     return true;
   }
 
@@ -192,7 +197,7 @@ class DeviceTests {
   }
 
   void test_throughput() {
-    events_.on_case("a large matrix product");
+    announce("a large matrix product");
     Throughput throughput{.cpu_gflops = reference_.gflops().get(), .size = kThroughputSize};
     try {
       throughput.device_gflops = measure_gflops(device_);
@@ -256,6 +261,7 @@ class DeviceTests {
   const WorkloadEvents& events_;
   std::vector<CaseResult> results_;
   DeviceJob job_{"torch.device"_check, Suite::first_operator};
+  size_t jobs_begun_ = 0;
   bool has_left_cases_out_ = false;  // Of that job.
   std::optional<CheckId> stopped_by_;
   uint64_t budget_ = kStandardBudget;

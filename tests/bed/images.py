@@ -23,12 +23,22 @@ class RootFolder(Software):
         super().__init__(root)
         self.place("/usr/lib/libc.so.6", artifacts.library())
 
-    def pytorch(self, *targets, rocm="6.3", rocblas=None):
-        self.site = self.path(SITE)
-        self.write("/opt/venv/pyvenv.cfg").place("/opt/venv/bin/python3", artifacts.library()).write(
-            "/usr/lib/os-release", "PRETTY_NAME=Base"
-        )
-        self.write(f"{SITE}/torch/version.py", f"__version__ = '2.7.1+rocm{rocm}'\nhip = '{rocm}.42134'")
+    def program(self, path, script=None):
+        if script is None:
+            return self.place(path, artifacts.library())
+        self.write(path, script).path(path).chmod(0o755)
+        return self
+
+    def cuda_pytorch(self, prefix):
+        torch = f"{prefix}/lib/python3.11/site-packages/torch"
+        self.write(f"{torch}/version.py", "__version__ = '2.8.0+cu128'\ncuda = '12.8'\nhip = None")
+        return self.write(f"{torch}/lib/libtorch_cuda.so")
+
+    def pytorch(self, *targets, rocm="6.3", rocblas=None, prefix="/opt/venv", marker="pyvenv.cfg"):
+        self.site = self.path(f"{prefix}/lib/python3.11/site-packages")
+        self.write(f"{prefix}/{marker}").program(f"{prefix}/bin/python3").program(f"{prefix}/bin/python")
+        self.write("/usr/lib/os-release", "PRETTY_NAME=Base")
+        self.write(self.site / "torch/version.py", f"__version__ = '2.7.1+rocm{rocm}'\nhip = '{rocm}.42134'")
         self.place(self.torch_lib / "libhsa-runtime64.so", artifacts.library())
         self.place(self.torch_lib / "libamdhip64.so", artifacts.library(needs=("libhsa-runtime64.so",)))
         self.gpu_library(
@@ -88,9 +98,15 @@ class Layout:
         self.path_of(descriptor).write_bytes(content)
         return descriptor
 
-    def manifest(self, layers, env=(PATH,), steps=(), pack=gzip.compress, architecture="amd64"):
+    def manifest(self, layers, env=(PATH,), steps=(), pack=gzip.compress, architecture="amd64", **start):
+        """`start` holds keys such as User and Cmd."""
         history = [{"created_by": step, "empty_layer": step.startswith("ENV")} for step in steps]
-        config = {"os": "linux", "architecture": architecture, "config": {"Env": list(env)}, "history": history}
+        config = {
+            "os": "linux",
+            "architecture": architecture,
+            "config": {"Env": list(env), **start},
+            "history": history,
+        }
         config["rootfs"] = {"type": "layers", "diff_ids": [digest_of(content) for content in layers]}
         self.layers = [self.blob("application/vnd.oci.image.layer.v1.tar+gzip", pack(content)) for content in layers]
         self.config = self.blob("application/vnd.oci.image.config.v1+json", config)
@@ -123,9 +139,7 @@ def buildah_image(folder):
     container = buildah("from", "good")
     root = RootFolder(buildah("mount", container))
     shutil.rmtree(root.path(f"{SITE}/torch"))
-    root.write(f"{SITE}/torch/version.py", "__version__ = '2.8.0+cu128'\ncuda = '12.8'\nhip = None").write(
-        f"{SITE}/torch/lib/libtorch_cuda.so"
-    )
+    root.cuda_pytorch("/opt/venv")
     buildah(
         "config",
         "--created-by",

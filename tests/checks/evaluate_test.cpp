@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include "report/headline.h"
 #include "report/wording.h"
 #include "support/fake_runner.h"
 #include "support/findings.h"
@@ -171,7 +172,7 @@ TEST(Evaluator, TheHeadlinePromisesAWorkingGpuOnlyIfAVariableMendsEveryFailure) 
   Machine machine = Machine().gpu("gfx1032").wheel({"gfx1030"});
   EXPECT_THAT(headline(machine.run_healthy()), testing::HasSubstr("computes correctly"));
   machine.last_gpu().device = PciDevice{.health = {.errors = {.blocks = {{.uncorrectable = 1}}}}};
-  EXPECT_EQ(headline(machine.run_healthy()), "2 checks failed.");
+  EXPECT_THAT(headline(machine.run_healthy()), testing::EndsWith(". 1 more check failed."));
 }
 
 TEST(Evaluator, AnInterruptedInspectionJudgesNothing) {

@@ -9,7 +9,7 @@ import tarfile
 
 import numpy
 
-from bed import artifacts, images
+from bed import artifacts, images, nodes
 from bed.machine import Machine
 from bed.stacks import PROJECT
 from bed.windows import dlls
@@ -146,5 +146,34 @@ def pastes(_folder):
     return [f"{machine}\x1b[31m│ {message} │".encode() for message in messages[::8]]
 
 
+def node_files(_folder):
+    tagged = struct.pack("<HBBiQ2H", 20, 1, 9, 1, 2 << 20 | 31 << 10 | 2, 1, 0)
+    return [nodes.metrics_1_7()[:300], tagged, b"gpu[01-03,7],r[1-2]n[1-2]"]
+
+
+def start_scripts(_folder):
+    script = b"""#!/bin/sh
+set -a; . /env.sh; A="${B:-~/x}"; export HSA_XNACK=$A PATH=/v/bin:$PATH
+if [ -e "$(a)" ]; then unset HSA_XNACK; fi; cat <<END > x
+END
+cd /v && conda activate /v || . bin/activate
+sh -c 'uv run -m x' && exec env -u A gosu app:0 "$@"
+"""
+    files = {"start": script, "env.sh": b"B=1", "etc/passwd": b"app:x:1:1::/h:", "v/pyvenv.cfg": b""}
+    return [packed(files | {f"v/bin/{name}": b"" for name in ("python", "sh", "env", "gosu")})]
+
+
+def layer_cache(folder):
+    content = images.layer(("opt", None), ("lib.so", artifacts.library(("gfx942",)).read_bytes()))
+    Machine(folder / "machine").run(
+        "image", images.Layout(folder / "layout").image(content), "--cache", folder / "cache"
+    )
+    return [entry.read_bytes()[64:] for entry in (folder / "cache").iterdir()]
+
+
+def journal(_folder):
+    return [path.read_bytes() for path in PROJECT.glob("tests/fixes/journal-format-*/*.json")]
+
+
 MAKERS = (sysfs, elf, pe, bundles, kpack, datasets, captures, manifests, layers, protocol, loader_cache, pastes)
-SEEDS = {make.__name__: make for make in MAKERS}
+SEEDS = {make.__name__: make for make in (*MAKERS, node_files, start_scripts, layer_cache, journal)}

@@ -5,13 +5,19 @@
 #include "engine/inspect.h"
 #include "engine/inspect_image.h"
 #include "engine/inspect_paste.h"
+#include "fixes/exact_json.h"
+#include "fixes/journal.h"
 #include "formats/elf_symbols.h"
+#include "formats/gpu_metrics.h"
 #include "formats/loader_cache.h"
 #include "formats/log_lines.h"
 #include "formats/pe_file.h"
+#include "image/layer_cache.h"
 #include "image/streams.h"
 #include "kernels/scan_file.h"
 #include "packed_tree.h"
+#include "probes/container/start.h"
+#include "probes/job.h"
 #include "report/comparison.h"
 #include "report/explanation.h"
 #include "report/formats.h"
@@ -131,6 +137,28 @@ void layers(std::string_view input) {
       or_reject(inspect_image({.manifest = {.layers = {{}, {}}}, .files = files, .layered = files}, {{"gfx942"}}, "")));
 }
 
+void node_files(std::string_view input) {
+  also([&] { parse_gpu_metrics(std::string(input)); });
+  expand_hosts(input);
+}
+
+// The tree's /start is the container's command.
+void start_scripts(std::string_view input) {
+  const auto files = std::make_shared<ImageHost>();
+  Layer layer;
+  const PackedTree tree(input);
+  for (const auto& [path, content] : tree.files()) {
+    layer.entries.push_back(
+        {path, "", std::make_shared<FileDigest>(FileDigest{{{0, content}}}), content.size(), 0755, TarType::file});
+  }
+  files->apply(layer);
+  follow_start(*files, {.user = "app", .command = {"/start", "python", "serve.py"}});
+}
+
+void layer_cache(std::string_view input) { ImageHost().apply(unpack_layer(input)); }
+
+void journal(std::string_view input) { dump_exactly(encode(decode<SavedFix>(parse_exactly(input)))); }
+
 void protocol(std::string_view input) {
   const auto read_bytes = [&](char* data, size_t size) {
     const bool is_there = input.copy(data, size) == size;
@@ -158,7 +186,11 @@ const std::vector<FuzzTarget>& fuzz_targets() {
                                                   {"layers", layers},
                                                   {"protocol", protocol},
                                                   {"loader_cache", loader_cache},
-                                                  {"pastes", pastes}};
+                                                  {"pastes", pastes},
+                                                  {"node_files", node_files},
+                                                  {"start_scripts", start_scripts},
+                                                  {"layer_cache", layer_cache},
+                                                  {"journal", journal, true}};
   return targets;
 }
 

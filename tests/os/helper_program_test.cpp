@@ -14,7 +14,9 @@ TEST(HelperProgram, GivesItsOutputAndThenTheEnd) {
 
 TEST(HelperProgram, AnswersOnItsSocket) {
   const HelperProgram helper({"sh", "-c", "exec cat >&0"}, HelperProgram::Link::message_socket);
-  EXPECT_EQ(helper.exchange("question").first, "question");
+  helper.send("question");
+  EXPECT_EQ(helper.receive(Seconds(60)).first, "question");
+  EXPECT_THROW(helper.receive(Seconds(0.1)), BadInput);
 }
 
 TEST(RunAttached, GivesTheStatusAsAShellWould) {

@@ -30,7 +30,7 @@ def test_the_actions_step_gates_an_image(tmp_path, target, status, verdict):
     layer = images.RootFolder(tmp_path / "root").pytorch("gfx942").layer()
     inputs = {name: about["default"] for name, about in ACTION["inputs"].items()}
     inputs |= {"image": str(images.Layout(tmp_path / "an image; $(false)").image(layer)), "target": target}
-    (step,) = ACTION["runs"]["steps"]
+    cache, step = ACTION["runs"]["steps"]
     given = {name: inputs[value.strip("${} ").removeprefix("inputs.")] for name, value in step["env"].items()}
     runner = {
         "PATH": f"{BINARY.parent}:/usr/bin",
@@ -43,3 +43,4 @@ def test_the_actions_step_gates_an_image(tmp_path, target, status, verdict):
     reports = Path((tmp_path / "outputs").read_text().strip().removeprefix("reports="))
     assert json.loads((reports / "report.json").read_text())["verdict"] == verdict
     assert "gfx942" in (tmp_path / "summary").read_text()
+    assert list(Path(cache["with"]["path"].replace("${{ runner.temp }}", str(tmp_path))).iterdir())

@@ -64,8 +64,9 @@ def test_a_fix_can_be_copied(show):
     assert page.execute_script("return getSelection().toString()").strip() == "export HSA_OVERRIDE_GFX_VERSION=10.3.0"
 
 
-def test_it_fits_a_phone_with_everything_unfolded(show):
-    page = show("demo", "cure", width=360)
+@pytest.mark.parametrize("demo", ["cure", "node", "ollama", "program"])
+def test_it_fits_a_phone_with_everything_unfolded(show, demo):
+    page = show("demo", demo, width=360)
     page.execute_script("document.querySelectorAll('details').forEach(one => one.open = true)")
     assert page.execute_script("return document.documentElement.scrollWidth") <= 360
 
@@ -78,12 +79,29 @@ def test_it_is_dark_on_a_dark_screen_and_never_on_paper(show):
     assert max(brightness(), brightness(scheme="dark", media="print")) < 64 < 192 < brightness(scheme="dark")
 
 
-def test_63_partitions_make_eight_cards(show, machine, data):
+def test_63_partitions_make_eight_rows(show, machine, data):
     machine.recording(data / "kfd/mi300x-cpx.tar.gz").wheel("gfx942", rocm="6.3")
-    assert len(texts(show("--level", "passive"), "#gpus article")) == 8
+    assert len(texts(show("--level", "passive"), "#gpus td:first-child")) == 8
 
 
 def test_markup_from_the_machine_is_shown_and_not_run(show, machine):
     markup = "<img src=x onerror=\"document.title='run'\"></pre></style><script>document.title='run'</script>"
     page = show("--level", "passive", "--label", markup)
     assert page.title != "run" and texts(page, ".brand span") == [markup]
+
+
+def test_the_gpu_the_python_and_the_variables_come_first(show):
+    facts = texts(show("demo", "apu"), "header .facts")[0]
+    assert "gfx90c" in facts and "venv/bin/python" in facts and "HSA_OVERRIDE_GFX_VERSION=9.0.0" in facts
+    assert "native with the fix" in texts(show("demo", "override"), "#coverage")[0]
+
+
+def test_eight_gpus_make_a_matrix(show):
+    page = show("demo", "node")
+    assert [number for number, row in enumerate(texts(page, "#gpus tr")[1:]) if "✗" in row] == [6]
+    assert len(texts(page, "#workloads .matrix tr")) == 9 and len(texts(page, "#workloads article")) <= 6
+
+
+def test_the_plan_of_a_fix_is_shown(show, machine):
+    machine.gpu("gfx1032").wheel("gfx1030")
+    assert "HSA_OVERRIDE_GFX_VERSION" in texts(show("fix", "--dry-run", "--level", "passive"), "#plan pre")[0]

@@ -7,18 +7,13 @@ import tarfile
 import pytest
 
 from bed import artifacts
-from bed.images import SITE, Layout, RootFolder, digest_of, layer
+from bed.images import SITE, RootFolder, digest_of, layer
 from bed.machine import Report
 
 
 @pytest.fixture
 def good(tmp_path):
     return RootFolder(tmp_path / "root").pytorch("gfx942").layer()
-
-
-@pytest.fixture
-def layout(tmp_path):
-    return Layout(tmp_path / "layout")
 
 
 def assert_refused(machine, source, cause):

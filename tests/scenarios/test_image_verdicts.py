@@ -8,28 +8,10 @@ import tarfile
 import pytest
 
 from bed import artifacts
-from bed.images import INDEX, PATH, SITE, Layout, RootFolder, layer
-from bed.machine import Report
+from bed.images import INDEX, PATH, SITE, layer
 from bed.stacks import BUILD, PROJECT
 
 OVERRIDE = "HSA_OVERRIDE_GFX_VERSION"
-
-
-@pytest.fixture
-def root(tmp_path):
-    return RootFolder(tmp_path / "root")
-
-
-@pytest.fixture
-def layout(tmp_path):
-    return Layout(tmp_path / "layout")
-
-
-@pytest.fixture
-def gate(machine):
-    return lambda source, target=None, *more: Report(
-        machine.run("image", source, "--format", "json", *(["--target", target] if target else []), *more)
-    )
 
 
 def test_a_missing_target_fails_with_its_layer(gate, root, layout):
@@ -271,3 +253,14 @@ def test_products_are_known_by_their_usual_names(gate, root, layout, name, targe
 
 def test_another_chip_is_never_suggested_as_a_spelling(machine):
     assert "Did you mean" not in machine.run("image", "/", "--target", "RX 6950M").stderr
+
+
+@pytest.mark.parametrize("listed", ["gfx90a;gfx942", "gfx90a gfx942", "gfx90a, MI300X"])
+def test_targets_are_listed_as_build_systems_list_them(gate, root, layout, listed):
+    assert [gpu["target"] for gpu in gate(layout.image(root.layer()), listed)["gpus"]] == ["gfx90a", "gfx942"]
+
+
+def test_a_capture_serves_where_a_report_does(gate, machine, root, layout):
+    machine.gpu("gfx1100").wheel("gfx1100", rocm="6.3").run("capture", "--level", "passive", "-o", "capture.json")
+    gate(layout.image(root.pytorch("gfx942").layer()), None, "--for", "capture.json").fails_only("kernels.torch")
+    assert "gfx1100" in machine.run("render", "capture.json", "--format", "markdown").stdout

@@ -122,7 +122,7 @@ def test_real_cards_pass_but_for_their_undervolts(machine, data, tmp_path):
                 card.write(f"{card.device()}/{file.relative_to(snapshot)}", file.read_bytes())
         report = card.passive(*HARDWARE).is_healthy()
         found |= {snapshot.parts[-3]: report.ids("warn")} if report.ids("warn") else {}
-    assert found == dict.fromkeys(("rx6600", "rx7800xt", "rx9070xt"), ["gpu.tuning"])
+    assert found == dict.fromkeys(("rx6600", "rx6900xt", "rx7800xt", "rx9070xt"), ["gpu.tuning"])
 
 
 def test_prometheus_gets_the_readings(machine):
@@ -148,3 +148,18 @@ def test_one_wrong_card_among_its_equals_is_suspected(machine):
     finding = report.finding("workload.linear", gpu=6)
     assert finding["status"] == "fail" and SIXTH_CARD in finding.text and "7 equal GPUs passed" in finding.text
     assert "HIP_VISIBLE_DEVICES=0,1,2,3,4,5,7" in finding.fix and "PyTorch" not in finding.fix
+
+
+def test_cards_whose_own_limits_say_little_still_warn(machine):
+    set_files(mi300x_node(machine, 1), 0, {"max_link_width": 8, "current_link_width": 8, "hwmon/temp2_input": 125000})
+    for limit in ("crit", "emergency"):
+        machine.remove(f"{machine.device()}/hwmon/hwmon0/temp2_{limit}")
+    assert set(machine.passive(*HARDWARE).is_healthy().ids("warn")) == {"gpu.temperature", "pcie.link"}
+    assert machine.run("health").stdout.startswith("Nothing failed. Warning: gpu.temperature")
+
+
+def test_bridged_cards_may_form_hives_of_two_sizes(machine):
+    mi300x_node(machine, 6, "gfx90a")
+    for gpu in (4, 5):
+        set_files(machine, gpu, {"xgmi_hive_info/xgmi_hive_id": 2})
+    assert not troubled(machine.passive(*HARDWARE))

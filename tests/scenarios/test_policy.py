@@ -75,9 +75,10 @@ def test_a_tolerance_scales_the_bound(machine):
         ("[version]\nrocm = '6'", "line 1: version: unknown key. Did you mean versions?"),
         ('[options]\nlevel = "fast"', "line 2: options.level"),
         ('[options]\nretry-hangs = "yes"', "true or false"),
-        ("[versions]\nrocm = 6.3", "line 2: versions.rocm: expected text"),
+        ("[versions]\nrocm = 6.3", 'line 2: versions.rocm: expected text in quotes, as in rocm = "6.3"'),
         ('[versions]\nrocm = "six"', "six"),
-        ('[gpus]\ntargets = ["MI300"]', "line 2: gpus.targets.0"),
+        ('[gpus]\ntargets = ["MI3000"]', "line 2: gpus.targets.0"),
+        (b"\xef\xbb\xbf", "is empty"),
         ('[[waiver]]\ncheck = "gpu.support"', "line 1: waiver.0: a waiver needs a check and a reason"),
         ('[[waiver]]\nreason = "x"\ncheck = "gpu.suport"', "Did you mean gpu.support?"),
         ('[[waiver]]\ncheck = "*"\nreason = "x"\nexpires = "31/01/2027"', "line 4"),
@@ -101,3 +102,20 @@ def test_the_example_reads_the_same_with_a_byte_order_mark_and_crlf(node):
         node.passive(*policy(node, content)) for content in (example, b"\xef\xbb\xbf" + example.replace(b"\n", b"\r\n"))
     )
     assert plain["findings"] == windows["findings"] and "gpu.policy" in plain.failures
+
+
+@pytest.mark.parametrize(
+    "content, is_met",
+    [
+        ('[gpus]\ntargets = ["RX 6650 XT"]', True),
+        ('[code]\ntargets = ["RX 7900 XTX"]', False),
+        ('[versions]\nrocm = "~=6.1"', True),
+        ('[versions]\nrocm = "~= 6.1.0"', False),
+        ('[versions]\nrocm = ">=6.3 <7"', True),
+        ('[versions]\nrocm = ">= 6 < 6.3"', False),
+        ('[gpus]\ncount = 2\n[waiver]\ncheck = "gpu.policy"\nreason = "One is away"', True),
+        ('[options]\npython = "~/venv/bin/python"', True),
+    ],
+)
+def test_what_people_write_is_read_as_they_mean_it(node, content, is_met):
+    assert node.env(HSA_OVERRIDE_GFX_VERSION="10.3.0").passive(*policy(node, content)).status == (0 if is_met else 1)

@@ -5,7 +5,7 @@ import time
 import pytest
 
 from bed.machine import Report
-from bed.nodes import heat, mi300x_node, set_files
+from bed.nodes import heat, metrics_1_7, mi300x_node, set_files
 from user import finish
 
 
@@ -18,10 +18,10 @@ def soak(machine, *arguments):
     return Report(machine.run("soak", "--format", "json", *arguments))
 
 
-def started_soak(machine, *arguments):
+def started_soak(machine, *arguments, duration="5m"):
     """Its first line of progress comes with the load."""
-    process = machine.start(machine.binary, "soak", "--for", "5m", "--format", "json", *arguments)
-    assert any(" of 5 min" in line for line in iter(process.stderr.readline, ""))
+    process = machine.start(machine.binary, "soak", "--for", duration, "--format", "json", *arguments)
+    assert process.stderr.readline().startswith("Soak: ")
     return process
 
 
@@ -40,7 +40,7 @@ def test_healthy_gpus_pass_every_load(node):
 def test_a_fault_in_one_call_of_ten_thousand_is_found(node):
     report = soak(node.faults("element:mm:device=1:every=10000"), "--for", "5m")
     finding = report.fails_only("soak.results", "at 44 °C", "HIP_VISIBLE_DEVICES=0")
-    assert finding["gpu"] == 1 and "0000:04:00.0" in finding.text
+    assert finding["gpu"] == 1 and "0000:04:00.0" in finding.text and "rocmcheck exec" not in finding.fix
     assert report["soak"][1]["results"] > 9000 and report["soak"][1]["first_error"]["celsius"] == 44
 
 
@@ -65,6 +65,12 @@ def test_a_new_uncorrectable_error_stops_it(node):
     Report(finish(process)).fails_only("soak.safety", "ue rose from 0 to 1")
 
 
+def test_what_gets_worse_under_load_is_reported(node):
+    process = started_soak(node, "--gpu", "0", duration="2s")
+    set_files(node, 0, {"current_link_width": 4, "gpu_metrics": metrics_1_7(ticks=(9000, 0, 0, 7000, 0, 0))})
+    assert "slows down for heat" in Report(finish(process)).fails_only("soak.health", "x4").text
+
+
 def test_an_interrupt_reports_the_time_that_it_ran(node):
     process = started_soak(node, "--gpu", "0", "-o", "soak.txt")
     process.send_signal(signal.SIGINT)
@@ -84,7 +90,7 @@ def test_a_busy_gpu_or_one_without_a_temperature_is_loaded_only_when_named(node)
 
 @pytest.mark.parametrize(
     "arguments, cause",
-    [(("--for", "soon"), "no time such as"), (("--for", "0"), "no time such as"), (("--cpu-only",), "loads GPUs")],
+    [(("--for", "soon"), "no time such as"), (("--skip", "*.safety"), "would pass"), (("--cpu-only",), "loads GPUs")],
 )
 def test_bad_usage_is_named(machine, arguments, cause):
     process = machine.run("soak", *arguments)

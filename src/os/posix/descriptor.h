@@ -5,6 +5,7 @@
 #include <string_view>
 #include <utility>
 
+#include "base/seconds.h"
 #include "os/input_stream.h"
 
 // File descriptors: owning, reading and writing them.
@@ -30,11 +31,11 @@ class Descriptor {
   int number_ = -1;
 };
 
-// Throws BadInput on an interrupt.
-void await_input(int descriptor);
+// Throws BadInput on an interrupt, or at the limit.
+void await_input(int descriptor, Seconds limit);
 // As an InputStream does.
-size_t read_some(int descriptor, char* data, size_t size);
-InputStream stream_of(Descriptor descriptor);
+size_t read_some(int descriptor, char* data, size_t size, Seconds idle_limit = Seconds::max());
+InputStream stream_of(Descriptor descriptor, Seconds idle_limit = Seconds::max());
 
 // Sets errno if it fails. An interrupt does not stop it, since the report of an interrupted run must still get out.
 bool write_all(int descriptor, std::string_view content);

@@ -90,13 +90,18 @@ InputStream HelperProgram::output() const {
   return [link = process_->link.get()](char* data, size_t size) { return read_some(link, data, size); };
 }
 
-std::pair<std::string, InputStream> HelperProgram::exchange(std::string_view message) const {
+// A program that has ended shows when its answer is awaited.
+void HelperProgram::send(std::string_view message) const {
+  ::send(process_->link.get(), std::to_address(message.begin()), message.size(), MSG_NOSIGNAL);
+}
+
+std::pair<std::string, InputStream> HelperProgram::receive(Seconds idle_limit) const {
   const int link = process_->link.get();
   std::string reply(1 << 16, '\0');
   iovec buffer{reply.data(), reply.size()};
   alignas(cmsghdr) std::array<char, CMSG_SPACE(sizeof(int))> control{};
   msghdr header{.msg_iov = &buffer, .msg_iovlen = 1, .msg_control = control.data(), .msg_controllen = control.size()};
-  if (send(link, std::to_address(message.begin()), message.size(), MSG_NOSIGNAL) >= 0) await_input(link);
+  await_input(link, idle_limit);
   const ssize_t size = recvmsg(link, &header, MSG_CMSG_CLOEXEC);
   if (size <= 0) reject("{} ended without an answer", name_);
   reply.resize(static_cast<size_t>(size));
@@ -104,7 +109,7 @@ std::pair<std::string, InputStream> HelperProgram::exchange(std::string_view mes
   int passed = -1;
   if (attached != nullptr) std::memcpy(&passed, CMSG_DATA(attached), sizeof passed);
   if (passed < 0) return {reply, [](char*, size_t) { return size_t{0}; }};
-  return {reply, stream_of(Descriptor(passed))};
+  return {reply, stream_of(Descriptor(passed), idle_limit)};
 }
 
 Result<int> run_attached(const Strings& arguments) {

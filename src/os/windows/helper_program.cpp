@@ -58,7 +58,9 @@ InputStream HelperProgram::output() const {
   return stream_of(Handle(process_->output.get(), [](HANDLE) {}));
 }
 
-std::pair<std::string, InputStream> HelperProgram::exchange(std::string_view /*message*/) const {
+void HelperProgram::send(std::string_view /*message*/) const { reject("{} takes no messages on Windows", name_); }
+
+std::pair<std::string, InputStream> HelperProgram::receive(Seconds /*idle_limit*/) const {
   reject("{} takes no messages on Windows", name_);
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/lists.h"
 #include "catalog/applications.h"
+#include "formats/shell_script.h"
 #include "model/library_names.h"
 #include "probes/apps/ggml.h"
 #include "probes/apps/service.h"
@@ -122,21 +123,19 @@ std::vector<Candidate> candidates_in(const Host& host, const Process& reader, co
   return found;
 }
 
-bool is_python(const std::string& program) {
-  return matches_any({"python", "python3*", "python.exe"}, lower(file_name(program)));
-}
-
 // A script in an environment, such as bin/vllm, names its interpreter in its first line.
 std::string interpreter_named_in(const Host& host, const Surroundings& around, const std::string& script) {
   // There it is a small program in Scripts.
   if (host.windows() != nullptr)
     return lower(file_name(parent_of(script))) == "scripts" ? interpreter_of(host, parent_of(parent_of(script))) : "";
-  constexpr size_t kLongestLine = 512;
+
   const auto source = host.open(script);
   if (!source) return {};
-  const std::string head = Bytes(*source).peek(0, kLongestLine);
+  // Of a program in an image, only the very start is kept.
+  if (!Bytes(*source).starts_with("#!")) return {};
+  const std::string head = Bytes(*source).peek(0, kLongestScriptLine);
   const Strings words = tokens(head.substr(0, head.find('\n')), "#! \r");
-  if (!head.starts_with("#!") || words.empty()) return {};
+  if (words.empty()) return {};
   if (file_name(words.front()) == "env") return on_path(host, around.variables, words.back());
   // Where the path is too long for that line, installers write one for sh.
   return is_python(words.front()) ? words.front() : path_in(parent_of(script), "python");
@@ -156,19 +155,6 @@ std::optional<Candidate> of_file(const Host& host, const Surroundings& around, c
   Candidate found = of_environment(host, reader, lies_at_top ? parent_of(python) : parent_of(parent_of(python)));
   found.program = python;
   return found;
-}
-
-// The environment in which `uv run`, `poetry run` or `pixi run` starts its command, from the project's folder.
-std::string environment_run_by(const Strings& command, const Environment& variables) {
-  const std::string manager = file_name(command.front());
-  if (manager == "uv") return value_of(variables, "UV_PROJECT_ENVIRONMENT").value_or(".venv");
-  if (manager == "poetry") return ".venv";
-  const std::string option = "--environment=";
-  for (size_t i = 2; i + 1 < command.size() && command[i].starts_with('-'); ++i) {
-    if (command[i] == "-e" || command[i] == "--environment") return ".pixi/envs/" + command[i + 1];
-    if (command[i].starts_with(option)) return ".pixi/envs/" + command[i].substr(option.size());
-  }
-  return ".pixi/envs/default";
 }
 
 // Without case, spaces or punctuation, so that "lmstudio" is "LM Studio".
@@ -193,6 +179,22 @@ Result<Candidate> at_path(const Host& host, const Surroundings& around, const Pr
 }
 
 }  // namespace
+
+bool is_python(const std::string& program) {
+  return matches_any({"python", "python3*", "python.exe"}, lower(file_name(program)));
+}
+
+std::string environment_run_by(const Strings& command, const Environment& variables) {
+  const std::string manager = file_name(command.front());
+  if (manager == "uv") return value_of(variables, "UV_PROJECT_ENVIRONMENT").value_or(".venv");
+  if (manager == "poetry") return ".venv";
+  const std::string option = "--environment=";
+  for (size_t i = 2; i + 1 < command.size() && command[i].starts_with('-'); ++i) {
+    if (command[i] == "-e" || command[i] == "--environment") return ".pixi/envs/" + command[i + 1];
+    if (command[i].starts_with(option)) return ".pixi/envs/" + command[i].substr(option.size());
+  }
+  return ".pixi/envs/default";
+}
 
 Origin origin_of_environment(const std::string& folder, const std::string& home) {
   std::string project = project_of(folder);

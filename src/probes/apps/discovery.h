@@ -25,6 +25,11 @@ std::optional<Candidate> candidate_of_command(const Host& host, const Surroundin
 // It is of the kind `program` where it is none of the others.
 Candidate candidate_of_process(const Host& host, const Process& process);
 
+bool is_python(const std::string& program);
+
+// The environment in which `uv run`, `poetry run` or `pixi run` starts its command, from the project's folder.
+std::string environment_run_by(const Strings& command, const Environment& variables);
+
 Origin origin_of_environment(const std::string& folder, const std::string& home);
 // Its interpreter, also where that is gone.
 std::string interpreter_of(const Host& host, const std::string& environment);

@@ -1,0 +1,318 @@
+#include "probes/container/start.h"
+
+#include <set>
+
+#include "base/lists.h"
+#include "base/paths.h"
+#include "formats/shell_script.h"
+#include "model/gpu_variables.h"
+#include "probes/apps/discovery.h"
+#include "probes/apps/places.h"
+#include "probes/container/user.h"
+#include "probes/container/wrappers.h"
+#include "probes/machine.h"
+
+namespace rocmcheck {
+namespace {
+
+// Docker's, for an image that sets none.
+constexpr const char* kUsualPath = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin";
+constexpr int kMostCommands = 5000;
+constexpr int kDeepestStart = 24;
+
+bool decides_verdict(const std::string& variable) {
+  return bears_on_rocm(variable) &&
+         (is_gpu_setting(variable) || steers_loader(variable) || variable == "PATH" || variable == "PYTHONPATH");
+}
+
+bool is_shell(const std::string& program) {
+  return matches_any({"sh", "bash", "dash", "ash", "zsh"}, file_name(program));
+}
+
+Strings words_from(const Strings& words, size_t first) {
+  return {words.begin() + static_cast<std::ptrdiff_t>(std::min(first, words.size())), words.end()};
+}
+
+std::string first_line_of(const Host& host, const std::string& path) {
+  const auto read = [&] { return Bytes(or_reject(host.open(path))).peek(0, kLongestScriptLine); };
+  return split(parsing(path, read).value_or(""), '\n').front();
+}
+
+// A running shell.
+struct Interpreter {
+  Starting state;
+  Strings arguments;
+  Environment unexported;
+  std::set<std::string> unknown;
+  bool exports_all = false;
+  bool has_ended = false;
+};
+
+// Where a command stands.
+struct Site {
+  SourceLine line;
+  int depth = 0;
+  bool is_conditional = false;
+  bool is_certain = true;  // If it cannot run, the container fails.
+};
+
+class StartFollower {
+ public:
+  explicit StartFollower(const Host& host) : host_(host) {}
+
+  FollowedStart follow(const StartSettings& settings) {
+    Starting state{{.user = settings.user, .environment = settings.environment}, path_in("/", settings.working_folder)};
+    if (!become_user(host_, settings.user, state.process))
+      start_.obstacle = Obstacle{ObstacleKind::unknown_user, settings.user};
+    state.process.environment.try_emplace("PATH", kUsualPath);
+    state.process.environment.try_emplace("HOME", state.process.home);
+    last_ = state;
+    run(settings.command, state, {{"The container's command"}});
+
+    Process& process = last_.process;
+    process.home = value_of(process.environment, "HOME").value_or(process.home);
+    std::erase_if(process.environment, [](const auto& entry) { return !bears_on_rocm(entry.first); });
+    std::erase_if(process.assignments, [&](const auto& entry) { return !process.environment.contains(entry.first); });
+    start_.user = std::exchange(process.user, "");
+    return {start_, process, last_.folder};
+  }
+
+ private:
+  void give_up(const Site& site, const std::string& what) {
+    constexpr size_t kMostNoted = 8;
+    if (start_.unfollowed.size() < kMostNoted) start_.unfollowed.push_back({site.line.path, site.line.number, what});
+  }
+
+  std::string locate(const std::string& name, const Starting& state) const {
+    if (has_text(name, "/")) return replace_all(path_in(state.folder, name), "/./", "/");
+    return on_path(host_, state.process.environment, name);
+  }
+
+  // A later program that computes takes the place of an earlier one, such as one that prepares a database.
+  void arrive(const std::string& program, bool runs_python_code, const Starting& state, const Site& site) {
+    if (site.is_conditional && !start_.program.empty()) return;
+    start_.program = program;
+    start_.runs_python_code = runs_python_code && !site.is_conditional;
+    last_ = state;
+  }
+
+  // Gives whether the command can start.
+  bool admit(const std::string& name, const std::string& path, const Starting& state, const Site& site) {
+    auto obstacle = obstacle_to(host_, state.process, path, Use::run);
+    if (!obstacle && first_line_of(host_, path).starts_with("#!") && first_line_of(host_, path).ends_with('\r'))
+      obstacle = Obstacle{ObstacleKind::carriage_return, path};
+    if (!obstacle) return true;
+    if (path.empty()) obstacle->path = name;
+    if (site.is_conditional || (!site.is_certain && !is_python(name))) return false;
+    if (obstacle->kind == ObstacleKind::missing && !path.empty() && !is_python(name)) {
+      give_up(site, text("runs {}, which is not in the image", path));
+    } else if (!start_.obstacle) {
+      start_.obstacle = obstacle;
+    }
+    return false;
+  }
+
+  void run(const Strings& command, Starting state, Site site) {
+    if (command.empty() || ++site.depth > kDeepestStart) return;
+    if (start_.program.empty() && site.is_certain && !site.is_conditional) last_ = state;
+    const std::string& name = command.front();
+    const std::string path = locate(name, state);
+    const bool is_built_in = name == "exec" || (site.line.number > 0 && is_environment_manager(command));
+    if (!is_built_in && !admit(name, path, state, site)) return;
+
+    if (const auto inner = unwrap(host_, command, state)) {
+      run(*inner, state, site);
+    } else if (is_environment_manager(command)) {
+      give_up(site, text("`{} run` uses an environment that is not in the image", file_name(name)));
+    } else if (is_shell(path)) {
+      run_shell(command, state, site);
+    } else if (is_python(path)) {
+      arrive(path, command.size() > 1, state, site);
+    } else {
+      run_file(path, command, state, site);
+    }
+  }
+
+  void run_file(const std::string& path, const Strings& command, const Starting& state, const Site& site) {
+    const std::string first_line = first_line_of(host_, path);
+    const Strings named = tokens(first_line.substr(std::min<size_t>(first_line.size(), 2)));
+    const bool is_script = first_line.starts_with("#!") && !named.empty();
+    if (is_script && std::ranges::any_of(named, is_shell)) {
+      run_script(path, {state, words_from(command, 1)}, site);
+    } else if (is_script && std::ranges::any_of(named, is_python)) {
+      const std::string& python = *first_where(named, is_python);
+      if (admit(python, locate(python, state), state, site)) arrive(locate(python, state), false, state, site);
+    } else if (!is_script && candidate_of_command(host_, {state.process.environment, state.folder}, {}, {path})) {
+      arrive(path, false, state, site);
+    }
+  }
+
+  void run_shell(const Strings& command, const Starting& state, const Site& site) {
+    bool takes_text = false;
+    size_t at = 1;
+    for (; at < command.size() && command[at].starts_with('-'); ++at) {
+      const bool is_short = !command[at].starts_with("--");
+      takes_text = takes_text || (is_short && has_text(command[at], "c"));
+      if (is_short && command[at].ends_with('o')) ++at;
+    }
+    if (at >= command.size()) return;
+    if (takes_text) {
+      Interpreter shell{state, words_from(command, at + 2)};
+      interpret(command[at], site.line.path, shell, site);
+    } else {
+      run_script(path_in(state.folder, command[at]), {state, words_from(command, at + 1)}, site);
+    }
+  }
+
+  void run_script(const std::string& path, Interpreter shell, const Site& site) { read_script(path, shell, site); }
+
+  void read_script(const std::string& path, Interpreter& shell, const Site& site) {
+    if (const auto script = host_.read(path)) {
+      interpret(*script, replace_all(path, "/./", "/"), shell, site);
+    } else {
+      give_up(site, text("runs {}, which {}", path, host_.exists(path) ? "is no plain script" : "is not in the image"));
+    }
+  }
+
+  void interpret(const std::string& script, const std::string& path, Interpreter& shell, const Site& caller) {
+    if (caller.depth > kDeepestStart) return;
+    const std::vector<ScriptCommand> commands = parse_script(script);
+    for (const ScriptCommand& command : commands) {
+      if (shell.has_ended || ++commands_ > kMostCommands) return;
+      const bool is_last = &command == &commands.back() || command.words.front() == "exec";
+      carry_out(command.words, shell,
+                {{path, command.line},
+                 caller.depth + 1,
+                 caller.is_conditional || command.is_conditional,
+                 caller.is_certain && is_last});
+    }
+  }
+
+  static std::optional<std::string> expand(const std::string& word, const Interpreter& shell) {
+    return expand_word(word, [&](const std::string& name) -> std::optional<std::string> {
+      if (const auto number = parse_number<size_t>(name)) {
+        if (*number == 0) return std::nullopt;
+        return *number <= shell.arguments.size() ? shell.arguments[*number - 1] : "";
+      }
+      if (shell.unknown.contains(name)) return std::nullopt;
+      return value_of(shell.state.process.environment, name).value_or(value_or_empty(shell.unexported, name));
+    });
+  }
+
+  // A word that cannot be known stays as it is written.
+  static Strings expand_all(const Strings& words, const Interpreter& shell) {
+    constexpr size_t kMostWords = 256;
+    Strings expanded;
+    for (const auto& word : words) {
+      if (expanded.size() > kMostWords) break;
+      if (contains(Strings{"$@", "${@}", "$*"}, trim(word, "\""))) {
+        append(expanded, shell.arguments);
+      } else if (word.starts_with('$')) {
+        append(expanded, tokens(expand(word, shell).value_or(word)));
+      } else {
+        expanded.push_back(expand(word, shell).value_or(word));
+      }
+    }
+    return expanded;
+  }
+
+  // NAME=value, or the bare NAME of `export NAME`.
+  void assign(const std::string& word, bool exports, Interpreter& shell, const Site& site) {
+    const bool has_value = !assigned_name(word).empty();
+    const std::string name = has_value ? assigned_name(word) : word;
+    Process& process = shell.state.process;
+    if (!has_value && !shell.unexported.contains(name) && !shell.unknown.contains(name)) return;
+    const auto value = expand(has_value ? word.substr(name.size() + 1) : "$" + name, shell);
+    const bool is_exported = exports || shell.exports_all || process.environment.contains(name);
+    if (!value || site.is_conditional) {
+      if (is_exported && decides_verdict(name)) {
+        give_up(site, text("sets {} {}", name, value ? "under a condition" : "to what only a run can tell"));
+      } else {
+        shell.unknown.insert(name);
+      }
+      return;
+    }
+    shell.unknown.erase(name);
+    (is_exported ? process.environment : shell.unexported)[name] = *value;
+    if (is_exported) process.assignments[name] = {{site.line.path, site.line.number, "sets " + name}};
+  }
+
+  void activate(const std::string& environment, Interpreter& shell, const Site& site) {
+    if (site.is_conditional) {
+      give_up(site, "activates an environment under a condition");
+    } else if (host_.exists(path_in(environment, "pyvenv.cfg"))) {
+      activate_venv(host_.real_path(environment), shell.state);
+    } else if (!activate_conda(host_, environment, shell.state)) {
+      give_up(site, text("activates {}, which is not in the image", environment));
+    }
+  }
+
+  void source(const Strings& command, Interpreter& shell, const Site& site) {
+    const std::string path = path_in(shell.state.folder, command[1]);
+    if (file_name(path) == "activate") {
+      activate(command.size() > 2 ? command[2] : parent_of(parent_of(path)), shell, site);
+    } else if (!matches_any({"conda.sh", "mamba.sh"}, file_name(path)) &&
+               (!site.is_conditional || host_.exists(path))) {
+      // Those two only define the commands that activate.
+      read_script(path, shell, {site.line, site.depth, site.is_conditional, false});
+    }
+  }
+
+  // Gives whether it was one.
+  bool run_built_in(const Strings& command, Interpreter& shell, const Site& site) {
+    const std::string& name = command.front();
+    if (command.size() < 2) return false;
+    if (name == "." || name == "source") {
+      source(command, shell, site);
+    } else if (matches_any({"conda", "*mamba"}, name) && command[1] == "activate") {
+      activate(command.size() > 2 ? command[2] : "base", shell, site);
+    } else if (name == "unset") {
+      for (const auto& variable : words_from(command, 1)) {
+        if (!site.is_conditional) {
+          shell.state.process.environment.erase(variable);
+        } else if (decides_verdict(variable)) {
+          give_up(site, text("unsets {} under a condition", variable));
+        }
+      }
+    } else if (name == "cd" && !site.is_conditional) {
+      shell.state.folder = host_.real_path(path_in(shell.state.folder, command[1]));
+    } else if (name == "set" && !site.is_conditional && has_text(command[1], "a")) {
+      shell.exports_all = command[1].starts_with('-');
+    } else {
+      return matches_any({"cd", "set", "eval", "echo", "printf", "trap", "exit", "wait", "ulimit", "umask"}, name);
+    }
+    return true;
+  }
+
+  void carry_out(const Strings& words, Interpreter& shell, const Site& site) {
+    const auto is_assignment = [](const std::string& word) { return !assigned_name(word).empty(); };
+    const auto assignments = static_cast<size_t>(std::ranges::find_if_not(words, is_assignment) - words.begin());
+    if (words.front() == "export" || assignments == words.size()) {
+      for (const auto& word : words) assign(word, words.front() == "export", shell, site);
+      return;
+    }
+    const Strings command = expand_all(words_from(words, assignments), shell);
+    if (command.empty() || run_built_in(command, shell, site)) return;
+    Interpreter own = shell;
+    for (size_t i = 0; i < assignments; ++i) assign(words[i], true, own, site);
+    // What a script calls by a bare name may be one of its functions.
+    Site of_command = site;
+    of_command.is_certain =
+        site.is_certain && (command.front() == "exec" || !locate(command.front(), own.state).empty());
+    run(command, own.state, of_command);
+    shell.has_ended = command.front() == "exec" && command.size() > 1 && !site.is_conditional;
+  }
+
+  const Host& host_;
+  ContainerStart start_;
+  Starting last_;
+  int commands_ = 0;
+};
+
+}  // namespace
+
+FollowedStart follow_start(const Host& host, const StartSettings& settings) {
+  return StartFollower(host).follow(settings);
+}
+
+}  // namespace rocmcheck
