@@ -20,9 +20,12 @@ Outcome describe_obstacle(const Context& context, const ContainerStart& start, c
   switch (obstacle.kind) {
     case ObstacleKind::unknown_user:
       return fail("The container cannot start, since its user {} does not exist", path)
-          .evidence("/etc/passwd or /etc/group lacks that name")
-          .fix({"Make the user and its group before the USER line.",
-                {ShellCommand("useradd --create-home {}", {split(path, ':').front()})}});
+          .evidence("/etc/passwd lacks that name")
+          .fix({"Make it before the USER line.", {ShellCommand("useradd --create-home {}", {path})}});
+    case ObstacleKind::unknown_group:
+      return fail("The container cannot start, since its group {} does not exist", path)
+          .evidence("/etc/group lacks that name")
+          .fix({"Make it before the USER line.", {ShellCommand("groupadd {}", {path})}});
     case ObstacleKind::dangling:
       return fail("{} is a link to nothing", path)
           .evidence("It leads to {}, which is not in the image", obstacle.at)

@@ -44,7 +44,8 @@ std::string docker_options(const EnvironmentChange& change) {
 Wording wording_for_image(const SetVariables& action) {
   const EnvironmentChange& change = action.change;
   // A script has the last word over ENV and over the container's options.
-  if (!action.set_at.empty()) return {text("Edit {}, to the effect of: {}.", join(action.set_at, " and "), change)};
+  if (!action.set_at.empty())
+    return {text("Edit {}, so that the program runs with {}.", join(action.set_at, " and "), change)};
   Strings sentences;
   if (!change.unset.empty()) sentences.push_back(text("Take {} out of the image's ENV.", join(change.unset, " and ")));
   if (change.set.contains("HSA_OVERRIDE_GFX_VERSION")) {

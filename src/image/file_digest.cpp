@@ -32,8 +32,8 @@ const Strings kTextFiles = {"*/torch/version.py",  "*/torch/_rocm_init.py", "*.d
                             "*/os-release",        "/etc/passwd",           "/etc/group",
                             "*/ld.so.conf*",       "/var/lib/dpkg/status",  "*/.info/version",
                             "*/share/hip/version", "*/build-version",       "*/conda-meta/state"};
-// What a container's start may source.
-const Strings kScriptFiles = {"*.sh", "*.env", "*/.bashrc", "*/.profile", "*/.bash_profile", "/etc/profile"};
+// What a container's start may source. A .env file is left out, since its secrets would end up in the cache.
+const Strings kScriptFiles = {"*.sh", "*/.bashrc", "*/.profile", "*/.bash_profile", "/etc/profile"};
 
 std::string read_pieces(const Pieces& pieces, uint64_t offset, size_t count) {
   std::string bytes;

@@ -17,7 +17,7 @@ struct StartSettings {
   Strings command;  // Entrypoint, and then Cmd.
 };
 
-ROCMCHECK_ENUM(ObstacleKind, unknown_user, missing, dangling, closed, not_executable, carriage_return)
+ROCMCHECK_ENUM(ObstacleKind, unknown_user, unknown_group, missing, dangling, closed, not_executable, carriage_return)
 
 // Why a file is of no use to the container.
 struct Obstacle {

@@ -51,10 +51,12 @@ Json applications_view(const Report& report) {
 
 Json stack_view(const Report& report) {
   const auto areas = area_statuses(report);
+  if (areas.size() < 2) return {};
   const auto* broken = first_where(areas, [](const auto& area) { return area.second == Status::fail; });
-  return mapped(areas, [&](const auto& area) {
+  const auto layer = [&](const auto& area) {
     return with_status(area.second, {{"name", area.first}, {"broken", &area == broken}});
-  });
+  };
+  return {{"layers", mapped(areas, layer)}};
 }
 
 Json coverage_view(const Report& report) {

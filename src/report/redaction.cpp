@@ -172,6 +172,8 @@ Report with_clean_text(Report report, const TextWalker& walker) {
   walker.walk(report.environment);
   walker.walk(report.coverage);
   walker.walk(report.overview.tested_under);
+  walker.walk(report.overview.python);
+  walker.walk(report.overview.variables);
   report.record.reset();
   return report;
 }

@@ -137,7 +137,7 @@ std::string offer(const Report& report, const TerminalStyle& style) {
 
 // On a terminal of 24 lines, the start of a longer report has scrolled away.
 std::string ending_with(const std::string& verdict, const std::string& report) {
-  constexpr int kLinesInSight = 20;
+  constexpr int kLinesInSight = 23;
   if (std::ranges::count(report, '\n') <= kLinesInSight) return report;
   return report + "\n" + verdict;
 }

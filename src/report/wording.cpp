@@ -225,7 +225,7 @@ Status status_of_soak(const Report& report, const SoakEntry& entry) {
   for (const Finding& finding : report.findings) {
     if (finding.id.area() == "soak" && finding.gpu == entry.gpu) worst = std::max(worst, finding.status);
   }
-  return worst;
+  return worst == Status::pass && !entry.finished ? Status::skip : worst;
 }
 
 std::string device_name(const SoakEntry& entry) { return entry.gpu ? text("GPU {}", *entry.gpu) : entry.device.str(); }

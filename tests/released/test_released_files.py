@@ -86,6 +86,9 @@ def test_a_policy_has_the_effect_that_it_had(machine, release, opening):
     released = opening["said"]
     if Path(opening["arguments"][-1]).name in SELECT_NOTHING:
         released = released | {"exit_status": 2, "failures": [["run.selection", None]]}
+    # The passive level now reads the sensors too, which that release left unknown.
+    unread = [("celsius", None), ("watts", None)]
+    released = released | {"gpus": [dict(one for one in gpu.items() if one not in unread) for gpu in released["gpus"]]}
     assert_says_the_same(said_by(for_policies(machine, release), *opening["arguments"]), released)
 
 

@@ -66,6 +66,7 @@ def test_a_user_who_cannot_reach_the_environment(base, start):
     assert start(env=environment)["verdict"] == "pass"
     start(env=environment, User="app").fails_only("image.start", "/root has the mode 700", "RUN chmod a+rX /root")
     start(env=environment, User="nobody").fails_only("image.start", "nobody does not exist", "RUN useradd")
+    start(env=environment, User="app:render").fails_only("image.start", "group render", "RUN groupadd render")
 
 
 @pytest.mark.parametrize(
@@ -181,3 +182,47 @@ def test_the_step_that_set_a_variable_is_the_one_that_is_blamed(base, start):
     assert finding["fix"]["commands"] == ["ENV PATH=/opt/venv/bin:$PATH"]
     assert [line for line in finding["evidence"] if line.startswith("Set by")] == ["Set by ENV PATH=/usr/bin"]
     assert start(env=[PATH])["verdict"] == "pass"
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        'if [ -f /opt/venv/bin/activate ]; then . /opt/venv/bin/activate; fi\nexec "$@"',
+        'cd "$(dirname "$0")"\n. "$PWD$(true)/venv/bin/activate"\nexec "$@"',
+        "python3 -m venv /data/venv\nexec /data/venv/bin/python serve.py",
+        "exec bash -lc 'python3 serve.py'",
+        ". on_path.sh\npython3 serve.py &\n/usr/bin/python3 -m http.server",
+    ],
+)
+def test_a_start_that_may_well_work_does_not_fail(base, start, script):
+    base.pytorch("gfx942").program("/entry.sh", f"#!/bin/sh\n{script}")
+    base.write("/usr/bin/on_path.sh", "export PATH=/opt/venv/bin:$PATH")
+    start(env=BARE, Entrypoint=["/entry.sh"], Cmd=["python3", "serve.py"]).is_healthy()
+
+
+def test_ollamas_server_counts_and_not_its_client(base, start):
+    install_ollama(base, ["gfx942", "gfx1030"])
+    command = ["sh", "-c", f"{OVERRIDE}=10.3.0 ollama serve & ollama pull llama3; wait"]
+    start("gfx1031", env=BARE, Cmd=command).is_healthy()
+    start("gfx942", env=BARE, Cmd=command).fails_only("override.value")
+
+
+def test_llama_cpp_counts_and_not_the_pytorch_that_converts_its_models(base, start):
+    build_llama_cpp(base.rocm("6.4.1", ["gfx942"]), "gfx942").cuda_pytorch("/usr")
+    choice = 'if [ "$1" = -c ]; then\nexec python3 convert.py\nelse\nexec ./llama-server\nfi'
+    base.program("/tools.sh", f"#!/bin/bash\n{choice}")
+    start(env=BARE, Entrypoint=["/tools.sh"], WorkingDir="/home/alice/llama.cpp/build/bin").is_healthy()
+
+
+@pytest.mark.parametrize(
+    "script, check",
+    [
+        ('if [ "$(id -u)" = 0 ]; then exec gosu app "$@"; fi\nexec "$@"', "torch.build"),
+        (f': "${{{OVERRIDE}:=10.3.0}}"\nexport {OVERRIDE}\nexec "$@"', "override.value"),
+        ("vllm serve model", "image.start"),
+    ],
+)
+def test_the_usual_idioms_hide_no_fault(base, start, script, check):
+    base.pytorch("gfx942", "gfx1030", prefix="/usr", marker="share/readme").cuda_pytorch("/home/app/.local")
+    base.program("/usr/bin/gosu").program("/entry.sh", f"#!/bin/sh\n{script}")
+    start(env=BARE, Entrypoint=["/entry.sh"], Cmd=["python3", "serve.py"]).fails_only(check)

@@ -20,7 +20,7 @@ def test_the_cause_is_the_headline_and_stands_last_too(machine, demo, cause):
     paragraphs = machine.run("demo", demo).stdout.strip().split("\n\n")
     headline = paragraphs[1]
     assert cause in headline
-    assert headline in "\n".join("\n\n".join(paragraphs).splitlines()[-22:])
+    assert headline in "\n".join("\n\n".join(paragraphs).splitlines()[-23:])
 
 
 def test_the_python_is_named_and_the_progress_counts(machine):
@@ -30,6 +30,7 @@ def test_the_python_is_named_and_the_progress_counts(machine):
 
 def test_a_page_opens_like_its_report(machine):
     report = machine.gpu("gfx1032").wheel("gfx1030").passive("-o", "report.html", "--label", "</script>")
+    assert "alice" not in (machine.home / "report.html").read_text() + machine.run("--level", "passive").stdout
     assert statuses(machine.passive("--from", "report.html")) == statuses(report)
     assert machine.run("render", "report.html", "--format", "json").stdout == report.output
     process = machine.write(machine.home / "other.html", "<!doctype html>").run("--from", "other.html")
@@ -37,6 +38,6 @@ def test_a_page_opens_like_its_report(machine):
 
 
 def test_help_groups_the_options(machine):
-    groups = machine.run("--help").stdout.split("\n\n")
+    groups = [group.strip() for group in machine.run("--help").stdout.split("\n\n")]
     assert "--python" in next(group for group in groups if group.startswith("What to test"))
     assert "--format" in next(group for group in groups if group.startswith("The report"))

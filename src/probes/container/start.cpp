@@ -11,6 +11,7 @@
 #include "probes/container/user.h"
 #include "probes/container/wrappers.h"
 #include "probes/machine.h"
+#include "probes/python.h"
 
 namespace rocmcheck {
 namespace {
@@ -38,6 +39,18 @@ std::string first_line_of(const Host& host, const std::string& path) {
   return split(parsing(path, read).value_or(""), '\n').front();
 }
 
+Obstacle unknown_account(const Host& host, const std::string& user_and_group) {
+  const Strings names = split(user_and_group, ':');
+  Process spare;
+  if (become_user(host, names[0], spare)) return {ObstacleKind::unknown_group, names[1]};
+  return {ObstacleKind::unknown_user, names[0]};
+}
+
+Process with_home(Process process) {
+  process.home = value_of(process.environment, "HOME").value_or(process.home);
+  return process;
+}
+
 // A running shell.
 struct Interpreter {
   Starting state;
@@ -45,6 +58,7 @@ struct Interpreter {
   Environment unexported;
   std::set<std::string> unknown;
   bool exports_all = false;
+  bool has_functions = false;
   bool has_ended = false;
 };
 
@@ -62,17 +76,16 @@ class StartFollower {
 
   FollowedStart follow(const StartSettings& settings) {
     Starting state{{.user = settings.user, .environment = settings.environment}, path_in("/", settings.working_folder)};
-    if (!become_user(host_, settings.user, state.process))
-      start_.obstacle = Obstacle{ObstacleKind::unknown_user, settings.user};
+    if (!become_user(host_, settings.user, state.process)) start_.obstacle = unknown_account(host_, settings.user);
     state.process.environment.try_emplace("PATH", kUsualPath);
     state.process.environment.try_emplace("HOME", state.process.home);
     last_ = state;
     run(settings.command, state, {{"The container's command"}});
 
-    Process& process = last_.process;
-    process.home = value_of(process.environment, "HOME").value_or(process.home);
+    Process process = with_home(last_.process);
     std::erase_if(process.environment, [](const auto& entry) { return !bears_on_rocm(entry.first); });
     std::erase_if(process.assignments, [&](const auto& entry) { return !process.environment.contains(entry.first); });
+    if (is_in_doubt_) start_.runs_python_code = false;
     start_.user = std::exchange(process.user, "");
     return {start_, process, last_.folder};
   }
@@ -80,6 +93,7 @@ class StartFollower {
  private:
   void give_up(const Site& site, const std::string& what) {
     constexpr size_t kMostNoted = 8;
+    is_in_doubt_ = true;
     if (start_.unfollowed.size() < kMostNoted) start_.unfollowed.push_back({site.line.path, site.line.number, what});
   }
 
@@ -88,11 +102,23 @@ class StartFollower {
     return on_path(host_, state.process.environment, name);
   }
 
-  // A later program that computes takes the place of an earlier one, such as one that prepares a database.
-  void arrive(const std::string& program, bool runs_python_code, const Starting& state, const Site& site) {
-    if (site.is_conditional && !start_.program.empty()) return;
+  // How likely it is that this program is the one that computes, and not one that prepares or cleans up.
+  int weight_of(const std::string& program, const Strings& command, const Starting& state, const Site& site) const {
+    int weight = file_name(program) == "ollama" && !contains(command, "serve") ? 1 : 3;
+    if (is_python(program)) {
+      const auto found = find_python(host_, with_home(state.process), program, nullptr);
+      weight = 1;
+      if (found && found->torch) weight = found->torch->flavour == Flavour::rocm ? 3 : 2;
+    }
+    return weight > 1 && !site.is_conditional ? weight + 2 : weight;
+  }
+
+  void arrive(const std::string& program, const Strings& command, const Starting& state, const Site& site) {
+    const int weight = weight_of(program, command, state, site);
+    if (weight < weight_ || (weight == weight_ && site.is_conditional)) return;
+    weight_ = weight;
     start_.program = program;
-    start_.runs_python_code = runs_python_code && !site.is_conditional;
+    start_.runs_python_code = is_python(command.front()) && command.size() > 1 && !site.is_conditional;
     last_ = state;
   }
 
@@ -104,8 +130,10 @@ class StartFollower {
     if (!obstacle) return true;
     if (path.empty()) obstacle->path = name;
     if (site.is_conditional || (!site.is_certain && !is_python(name))) return false;
-    if (obstacle->kind == ObstacleKind::missing && !path.empty() && !is_python(name)) {
-      give_up(site, text("runs {}, which is not in the image", path));
+    // It may be mounted, or have been made by an earlier command.
+    const bool may_appear = is_in_doubt_ || has_run_programs_ || (!path.empty() && !is_python(name));
+    if (obstacle->kind == ObstacleKind::missing && may_appear) {
+      give_up(site, text("runs {}, which is not in the image", obstacle->path));
     } else if (!start_.obstacle) {
       start_.obstacle = obstacle;
     }
@@ -114,6 +142,10 @@ class StartFollower {
 
   void run(const Strings& command, Starting state, Site site) {
     if (command.empty() || ++site.depth > kDeepestStart) return;
+    if (command.front().find_first_of("$`") != std::string::npos) {
+      if (site.is_certain) give_up(site, "runs a command that only a run can tell");
+      return;
+    }
     if (start_.program.empty() && site.is_certain && !site.is_conditional) last_ = state;
     const std::string& name = command.front();
     const std::string path = locate(name, state);
@@ -121,13 +153,15 @@ class StartFollower {
     if (!is_built_in && !admit(name, path, state, site)) return;
 
     if (const auto inner = unwrap(host_, command, state)) {
+      if (!state.unknown_user.empty())
+        give_up(site, text("becomes the user {}, who is not in the image", std::exchange(state.unknown_user, "")));
       run(*inner, state, site);
     } else if (is_environment_manager(command)) {
       give_up(site, text("`{} run` uses an environment that is not in the image", file_name(name)));
     } else if (is_shell(path)) {
       run_shell(command, state, site);
     } else if (is_python(path)) {
-      arrive(path, command.size() > 1, state, site);
+      arrive(path, command, state, site);
     } else {
       run_file(path, command, state, site);
     }
@@ -141,9 +175,9 @@ class StartFollower {
       run_script(path, {state, words_from(command, 1)}, site);
     } else if (is_script && std::ranges::any_of(named, is_python)) {
       const std::string& python = *first_where(named, is_python);
-      if (admit(python, locate(python, state), state, site)) arrive(locate(python, state), false, state, site);
+      if (admit(python, locate(python, state), state, site)) arrive(locate(python, state), command, state, site);
     } else if (!is_script && candidate_of_command(host_, {state.process.environment, state.folder}, {}, {path})) {
-      arrive(path, false, state, site);
+      arrive(path, command, state, site);
     }
   }
 
@@ -153,6 +187,9 @@ class StartFollower {
     for (; at < command.size() && command[at].starts_with('-'); ++at) {
       const bool is_short = !command[at].starts_with("--");
       takes_text = takes_text || (is_short && has_text(command[at], "c"));
+      const bool reads_profile =
+          command[at] == "--login" || (is_short && command[at].find_first_of("li") != std::string::npos);
+      is_in_doubt_ = is_in_doubt_ || reads_profile;
       if (is_short && command[at].ends_with('o')) ++at;
     }
     if (at >= command.size()) return;
@@ -176,6 +213,8 @@ class StartFollower {
 
   void interpret(const std::string& script, const std::string& path, Interpreter& shell, const Site& caller) {
     if (caller.depth > kDeepestStart) return;
+    shell.has_functions = shell.has_functions || has_text(script, "()") || has_text(script, "function ");
+    is_in_doubt_ = is_in_doubt_ || shell.state.process.environment.contains("BASH_ENV");
     const std::vector<ScriptCommand> commands = parse_script(script);
     for (const ScriptCommand& command : commands) {
       if (shell.has_ended || ++commands_ > kMostCommands) return;
@@ -207,10 +246,10 @@ class StartFollower {
       if (expanded.size() > kMostWords) break;
       if (contains(Strings{"$@", "${@}", "$*"}, trim(word, "\""))) {
         append(expanded, shell.arguments);
-      } else if (word.starts_with('$')) {
-        append(expanded, tokens(expand(word, shell).value_or(word)));
+      } else if (const auto value = expand(word, shell); value && word.starts_with('$')) {
+        append(expanded, tokens(*value));
       } else {
-        expanded.push_back(expand(word, shell).value_or(word));
+        expanded.push_back(value.value_or(word));
       }
     }
     return expanded;
@@ -248,7 +287,8 @@ class StartFollower {
   }
 
   void source(const Strings& command, Interpreter& shell, const Site& site) {
-    const std::string path = path_in(shell.state.folder, command[1]);
+    std::string path = locate(trim(command[1], "\""), shell.state);
+    if (path.empty()) path = path_in(shell.state.folder, command[1]);
     if (file_name(path) == "activate") {
       activate(command.size() > 2 ? command[2] : parent_of(parent_of(path)), shell, site);
     } else if (!matches_any({"conda.sh", "mamba.sh"}, file_name(path)) &&
@@ -261,7 +301,11 @@ class StartFollower {
   // Gives whether it was one.
   bool run_built_in(const Strings& command, Interpreter& shell, const Site& site) {
     const std::string& name = command.front();
-    if (command.size() < 2) return false;
+    const Strings harmless = {":",      "[",    "[[",   "alias",    "cd",     "command", "declare",
+                              "echo",   "eval", "exit", "false",    "hash",   "kill",    "local",
+                              "printf", "pwd",  "read", "readonly", "return", "set",     "shift",
+                              "shopt",  "test", "trap", "true",     "ulimit", "umask",   "wait"};
+    if (command.size() < 2) return contains(harmless, name);
     if (name == "." || name == "source") {
       source(command, shell, site);
     } else if (matches_any({"conda", "*mamba"}, name) && command[1] == "activate") {
@@ -279,7 +323,7 @@ class StartFollower {
     } else if (name == "set" && !site.is_conditional && has_text(command[1], "a")) {
       shell.exports_all = command[1].starts_with('-');
     } else {
-      return matches_any({"cd", "set", "eval", "echo", "printf", "trap", "exit", "wait", "ulimit", "umask"}, name);
+      return contains(harmless, name);
     }
     return true;
   }
@@ -291,22 +335,31 @@ class StartFollower {
       for (const auto& word : words) assign(word, words.front() == "export", shell, site);
       return;
     }
+    if (words.size() == 2 && words[0] == ":" && matches_glob("${*:=*}", trim(words[1], "\""))) {
+      assign(tokens(words[1], "\"${:").front() + "=" + words[1], false, shell, site);
+      return;
+    }
     const Strings command = expand_all(words_from(words, assignments), shell);
     if (command.empty() || run_built_in(command, shell, site)) return;
     Interpreter own = shell;
     for (size_t i = 0; i < assignments; ++i) assign(words[i], true, own, site);
-    // What a script calls by a bare name may be one of its functions.
+    const bool is_exec = command.front() == "exec" && command.size() > 1;
     Site of_command = site;
-    of_command.is_certain =
-        site.is_certain && (command.front() == "exec" || !locate(command.front(), own.state).empty());
+    if (!is_exec && shell.has_functions && locate(command.front(), own.state).empty()) of_command.is_certain = false;
+    // The condition around this is that the user is root.
+    if (is_exec && switches_user(command[1]) && own.state.process.uid == 0U) of_command.is_conditional = false;
     run(command, own.state, of_command);
-    shell.has_ended = command.front() == "exec" && command.size() > 1 && !site.is_conditional;
+    has_run_programs_ = true;
+    shell.has_ended = is_exec && !of_command.is_conditional;
   }
 
   const Host& host_;
   ContainerStart start_;
   Starting last_;
+  int weight_ = 0;
   int commands_ = 0;
+  bool is_in_doubt_ = false;  // Something that was not followed may have changed where a name leads.
+  bool has_run_programs_ = false;
 };
 
 }  // namespace

@@ -129,6 +129,8 @@ bool activate_conda(const Host& host, const std::string& environment, Starting& 
   return true;
 }
 
+bool switches_user(const std::string& program) { return matches_any({"gosu", "su-exec"}, file_name(program)); }
+
 bool is_environment_manager(const Strings& command) {
   return command.size() > 1 && command[1] == "run" &&
          matches_any({"conda", "mamba", "micromamba", "uv", "poetry", "pixi"}, file_name(command.front()));
@@ -139,11 +141,18 @@ std::optional<Strings> unwrap(const Host& host, const Strings& command, Starting
   if (name == "env") return through_env(command, state);
   if (matches_any({"exec", "nohup", "setsid", "tini", "tini-static", "dumb-init", "catatonit"}, name))
     return read_invocation(command, 1, {"-a", "-p", "-e", "-r", "--rewrite"}).rest;
-  if (matches_any({"gosu", "su-exec"}, name) && command.size() > 2) {
-    // A script often makes that user just before.
+  if (matches_any({"nice", "numactl", "stdbuf"}, name))
+    return read_invocation(command, 1, {"-n", "-N", "-m", "-i", "-C"}).rest;
+  if (name == "timeout") {
+    const Strings limit_and_command = read_invocation(command, 1, {"-k", "-s"}).rest;
+    return read_invocation(limit_and_command, 1, {}).rest;
+  }
+  if (switches_user(name) && command.size() > 2) {
     if (become_user(host, command[1], state.process)) {
       state.process.user = command[1];
       state.process.environment["HOME"] = state.process.home;
+    } else {
+      state.unknown_user = command[1];
     }
     return Strings(command.begin() + 2, command.end());
   }

@@ -10,7 +10,10 @@ namespace rocmcheck {
 struct Starting {
   Process process;
   std::string folder;
+  std::string unknown_user;  // Whom a wrapper was to become.
 };
+
+bool switches_user(const std::string& program);
 
 // Such as `conda run` or `uv run`.
 bool is_environment_manager(const Strings& command);
