@@ -2,9 +2,7 @@
 
 import pytest
 
-
-def on_standin(machine, group, *faults, level="standard"):
-    return machine.standin_only().faults(*faults).check("--torch-device", "cuda:0", "--level", level, "--only", group)
+from user import sweep
 
 
 @pytest.mark.parametrize(
@@ -21,7 +19,7 @@ def on_standin(machine, group, *faults, level="standard"):
     ],
 )
 def test_the_standard_level_finds(new_machine, group, fault, words):
-    finding = on_standin(new_machine, f"numerics.{group}", fault).fails_only(f"numerics.{group}", words)
+    finding = sweep(new_machine, f"numerics.{group}", fault).fails_only(f"numerics.{group}", words)
     if "updated" in finding.text:
         new_machine.write(new_machine.home / "reproduce.py", finding["reproducer"])
         assert "wrong on cuda:0" in new_machine.execute(new_machine.python, "reproduce.py").stderr
@@ -40,7 +38,7 @@ def test_the_standard_level_finds(new_machine, group, fault, words):
     ],
 )
 def test_the_full_level_finds(new_machine, group, fault, words):
-    on_standin(new_machine, f"numerics.{group}", fault, level="full").fails_only(f"numerics.{group}", words)
+    sweep(new_machine, f"numerics.{group}", fault, level="full").fails_only(f"numerics.{group}", words)
 
 
 @pytest.mark.parametrize("target", ["gfx942", "gfx1201"])

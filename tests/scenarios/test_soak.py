@@ -38,10 +38,15 @@ def test_healthy_gpus_pass_every_load(node):
 
 
 def test_a_fault_in_one_call_of_ten_thousand_is_found(node):
-    report = soak(node.faults("element:mm:device=1:every=10000"), "--for", "5m")
-    finding = report.fails_only("soak.results", "at 44 °C", "HIP_VISIBLE_DEVICES=0")
-    assert finding["gpu"] == 1 and "0000:04:00.0" in finding.text and "rocmcheck exec" not in finding.fix
-    assert report["soak"][1]["results"] > 9000 and report["soak"][1]["first_error"]["celsius"] == 44
+    report = soak(node.faults("element:mm:every=10000"), "--for", "10m", "--gpu", "1")
+    report.fails_only("soak.results", "at 44 °C")
+    assert report["soak"][0]["results"] > 9000 and report["soak"][0]["first_error"]["celsius"] == 44
+
+
+def test_a_card_that_fails_where_its_equal_passes_is_suspected(node):
+    report = soak(node.faults("element:mm:device=1:every=400"), "--for", "5m")
+    finding = report.fails_only("soak.results", "0000:04:00.0", "HIP_VISIBLE_DEVICES=0")
+    assert finding["gpu"] == 1 and "rocmcheck exec" not in finding.fix
 
 
 def test_a_product_that_is_always_wrong_is_found_by_the_host(node):

@@ -2,13 +2,7 @@
 
 import pytest
 
-
-def sweep(machine, group, *faults, level="standard"):
-    return (
-        machine.standin_only(devices=2)
-        .faults(*faults)
-        .check("--torch-device", "cuda:0", "--level", level, "--only", group)
-    )
+from user import sweep
 
 
 # https://github.com/pytorch/pytorch/issues/94891

@@ -72,3 +72,11 @@ def prefix_torch(machine, code):
 
 def statuses(report):
     return [(finding["id"], finding["gpu"], finding["status"]) for finding in report["findings"]]
+
+
+def sweep(machine, group, *faults, level="standard"):
+    return (
+        machine.standin_only(devices=2)
+        .faults(*faults)
+        .check("--torch-device", "cuda:0", "--level", level, "--only", group)
+    )

@@ -1,13 +1,12 @@
 #include "probes/container/start.h"
 
-#include <set>
-
 #include "base/lists.h"
 #include "base/paths.h"
 #include "formats/shell_script.h"
 #include "model/gpu_variables.h"
 #include "probes/apps/discovery.h"
 #include "probes/apps/places.h"
+#include "probes/container/interpreter.h"
 #include "probes/container/user.h"
 #include "probes/container/wrappers.h"
 #include "probes/machine.h"
@@ -50,17 +49,6 @@ Process with_home(Process process) {
   process.home = value_of(process.environment, "HOME").value_or(process.home);
   return process;
 }
-
-// A running shell.
-struct Interpreter {
-  Starting state;
-  Strings arguments;
-  Environment unexported;
-  std::set<std::string> unknown;
-  bool exports_all = false;
-  bool has_functions = false;
-  bool has_ended = false;
-};
 
 // Where a command stands.
 struct Site {
@@ -225,34 +213,6 @@ class StartFollower {
                  caller.is_conditional || command.is_conditional,
                  caller.is_certain && is_last});
     }
-  }
-
-  static std::optional<std::string> expand(const std::string& word, const Interpreter& shell) {
-    return expand_word(word, [&](const std::string& name) -> std::optional<std::string> {
-      if (const auto number = parse_number<size_t>(name)) {
-        if (*number == 0) return std::nullopt;
-        return *number <= shell.arguments.size() ? shell.arguments[*number - 1] : "";
-      }
-      if (shell.unknown.contains(name)) return std::nullopt;
-      return value_of(shell.state.process.environment, name).value_or(value_or_empty(shell.unexported, name));
-    });
-  }
-
-  // A word that cannot be known stays as it is written.
-  static Strings expand_all(const Strings& words, const Interpreter& shell) {
-    constexpr size_t kMostWords = 256;
-    Strings expanded;
-    for (const auto& word : words) {
-      if (expanded.size() > kMostWords) break;
-      if (contains(Strings{"$@", "${@}", "$*"}, trim(word, "\""))) {
-        append(expanded, shell.arguments);
-      } else if (const auto value = expand(word, shell); value && word.starts_with('$')) {
-        append(expanded, tokens(*value));
-      } else {
-        expanded.push_back(value.value_or(word));
-      }
-    }
-    return expanded;
   }
 
   // NAME=value, or the bare NAME of `export NAME`.

@@ -9,7 +9,7 @@ import torch
 # With products this much deeper than wide, comparing a result costs little beside making it.
 DEPTH = 8
 SIZES = (32, 48, 64, 96, 128, 192, 256, 384, 512, 768, 1024, 1536, 2048, 3072, 4096)
-LEAST_PRODUCT_SECONDS = 0.001
+LEAST_PRODUCT_SECONDS = 0.002
 # No more than this is queued, so the GPU falls idle as soon as this process is stopped.
 QUEUED_SECONDS = 0.05
 BURST_SECONDS = 0.25
