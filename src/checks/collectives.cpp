@@ -59,7 +59,7 @@ class GroupFault {
   // A GPU, or a whole node.
   std::string name(const Seats& unit) const {
     const Seat& seat = seats_[unit.front()];
-    const std::string node = node_name(seat.node, first_with(collectives_.attendees, &Attendee::task, seat.task)->host);
+    std::string node = node_name(seat.node, first_with(collectives_.attendees, &Attendee::task, seat.task)->host);
     if (spans_nodes_ && std::ranges::count(seats_, seat.node, &Seat::node) == std::ssize(unit)) return node;
     std::string gpu = seat.gpu ? text("GPU {}", *seat.gpu) : seat.device.str();
     if (seat.pci) gpu += text(" at {}", *seat.pci);

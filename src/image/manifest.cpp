@@ -90,7 +90,9 @@ Json read_document(Store& store, const std::string& name, const std::string& dig
 }
 
 bool fits(const Platform& platform, const Strings& wanted) {
-  return platform.os == wanted[0] && platform.architecture == wanted[1] &&
+  // containerd takes the kernel's name for it too.
+  const std::string architecture = matches_glob("x86?64", platform.architecture) ? "amd64" : platform.architecture;
+  return platform.os == wanted[0] && architecture == wanted[1] &&
          (wanted.size() < 3 || platform.variant == wanted[2] || (platform.variant.empty() && wanted[2] == "v1"));
 }
 

@@ -123,7 +123,7 @@ bool is_launcher(const Strings& command_line) {
 std::optional<Job> job_in(const Environment& environment) {
   // torchrun is itself often a task of srun.
   const bool is_torchruns = environment.contains("TORCHELASTIC_RUN_ID");
-  const Job job = is_torchruns ? torchrun_job(environment) : slurm_job(environment);
+  Job job = is_torchruns ? torchrun_job(environment) : slurm_job(environment);
   if (job.tasks < 2) return std::nullopt;
   if (job.task >= job.tasks || std::cmp_greater(job.tasks, kMostTasks))
     reject("{} calls this task number {} of {}, which cannot be", name_of(job.launcher), job.task, job.tasks);

@@ -35,8 +35,8 @@ void read_binding(const Host& host, PciDevice& device) {
 // From "16.0 GT/s PCIe" or "16.0GT/s,". An emulated link has "Unknown".
 std::optional<double> transfer_rate(const std::string& words) {
   const double rate = std::strtod(words.c_str(), nullptr);
-  if (!has_text(words, "GT/s") || !(rate > 0 && rate < 1e3)) return std::nullopt;
-  return rate;
+  if (has_text(words, "GT/s") && rate > 0 && rate < 1e3) return rate;
+  return std::nullopt;
 }
 
 // Many cards hold a PCIe switch of their own, so the slot's link is the one at the topmost AMD bridge.

@@ -40,8 +40,7 @@ ComparisonPart part_of(const FleetComparison& comparison, const MachineGroup& gr
 }
 
 std::vector<ComparisonPart> parts_of(const FleetComparison& comparison) {
-  std::vector<ComparisonPart> parts;
-  for (const MachineGroup& group : comparison.groups) parts.push_back(part_of(comparison, group));
+  auto parts = mapped(comparison.groups, [&](const MachineGroup& group) { return part_of(comparison, group); });
   if (!comparison.speed.empty()) parts.push_back({Status::warn, "Speed:"});
   for (const SpeedOutlier& one : comparison.speed) {
     parts.back().remarks.emplace_back(

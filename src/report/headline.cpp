@@ -50,7 +50,7 @@ std::string cause_and_count(const Report& report, Status status, const char* ver
 }
 
 std::string failure_headline(const Report& report) {
-  const std::string cause = cause_and_count(report, Status::fail, "failed");
+  std::string cause = cause_and_count(report, Status::fail, "failed");
   const EnvironmentChange change{report.environment.set, report.environment.unset};
   const bool is_proven = !change.empty() && report.environment.verified == Verified::workloads;
   if (report.overview.is_image) return "This image fails. " + cause;

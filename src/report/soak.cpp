@@ -57,8 +57,8 @@ class TimeChart {
 
   std::optional<double> value_of(const SoakSample& sample) const {
     const auto& value = sample.*reading_;
-    if (!value || !(*value >= 0 && *value < 1e12)) return std::nullopt;
-    return *value * scale_;
+    if (value && *value >= 0 && *value < 1e12) return *value * scale_;
+    return std::nullopt;
   }
 
   double x_of(double seconds) const {

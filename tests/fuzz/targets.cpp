@@ -19,6 +19,7 @@
 #include "probes/container/start.h"
 #include "probes/job.h"
 #include "report/comparison.h"
+#include "report/comparison_formats.h"
 #include "report/explanation.h"
 #include "report/formats.h"
 #include "report/redaction.h"
@@ -102,7 +103,8 @@ void captures(std::string_view input) {
   also([&] {
     const Report saved = parse_report(input);
     render_all(saved);
-    render_comparison(compare_profiles({profile_of(saved, "saved"), profile_of(posted({}), "blank")}), {});
+    const auto comparison = compare_profiles({profile_of(saved, "saved"), profile_of(posted({}), "blank")}, {});
+    for (const ComparisonFormat& format : comparison_formats()) format.render(comparison, {});
   });
   render_all(posted(*parse_capture(input).record));
 }

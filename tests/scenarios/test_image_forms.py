@@ -83,7 +83,8 @@ def test_a_sparse_lastlog(gate, layout, good, tmp_path):
     gate(layout.image(good, sparse), "gfx942").is_healthy()
 
 
-def test_an_image_for_another_processor_is_said_to_be(machine, layout, good):
+def test_an_image_for_another_processor_is_said_to_be(gate, machine, layout, good):
+    gate(layout.image(good, architecture="x86_64"), "gfx942").is_healthy()
     assert "built for linux/arm64, not linux/amd64" in refusal(machine, layout.image(good, architecture="arm64"))
 
 

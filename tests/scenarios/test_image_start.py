@@ -226,3 +226,8 @@ def test_the_usual_idioms_hide_no_fault(base, start, script, check):
     base.pytorch("gfx942", "gfx1030", prefix="/usr", marker="share/readme").cuda_pytorch("/home/app/.local")
     base.program("/usr/bin/gosu").program("/entry.sh", f"#!/bin/sh\n{script}")
     start(env=BARE, Entrypoint=["/entry.sh"], Cmd=["python3", "serve.py"]).fails_only(check)
+
+
+def test_a_script_that_calls_itself_is_given_up(base, start):
+    base.pytorch("gfx942").program("/entry.sh", "#!/bin/sh\n. /entry.sh\n/entry.sh")
+    start(Cmd=["/entry.sh"]).warns("image.start", "goes on for more than")

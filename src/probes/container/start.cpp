@@ -85,6 +85,12 @@ class StartFollower {
     if (start_.unfollowed.size() < kMostNoted) start_.unfollowed.push_back({site.line.path, site.line.number, what});
   }
 
+  bool is_past_limits(const Site& site) {
+    if (++commands_ <= kMostCommands && site.depth < kDeepestStart) return false;
+    give_up(site, text("goes on for more than {} steps, or {} deep", kMostCommands, kDeepestStart));
+    return true;
+  }
+
   std::string locate(const std::string& name, const Starting& state) const {
     if (has_text(name, "/")) return replace_all(path_in(state.folder, name), "/./", "/");
     return on_path(host_, state.process.environment, name);
@@ -129,7 +135,8 @@ class StartFollower {
   }
 
   void run(const Strings& command, Starting state, Site site) {
-    if (command.empty() || ++site.depth > kDeepestStart) return;
+    if (command.empty() || is_past_limits(site)) return;
+    ++site.depth;
     if (command.front().find_first_of("$`") != std::string::npos) {
       if (site.is_certain) give_up(site, "runs a command that only a run can tell");
       return;
@@ -200,12 +207,11 @@ class StartFollower {
   }
 
   void interpret(const std::string& script, const std::string& path, Interpreter& shell, const Site& caller) {
-    if (caller.depth > kDeepestStart) return;
     shell.has_functions = shell.has_functions || has_text(script, "()") || has_text(script, "function ");
     is_in_doubt_ = is_in_doubt_ || shell.state.process.environment.contains("BASH_ENV");
     const std::vector<ScriptCommand> commands = parse_script(script);
     for (const ScriptCommand& command : commands) {
-      if (shell.has_ended || ++commands_ > kMostCommands) return;
+      if (shell.has_ended || is_past_limits(caller)) return;
       const bool is_last = &command == &commands.back() || command.words.front() == "exec";
       carry_out(command.words, shell,
                 {{path, command.line},
