@@ -52,7 +52,7 @@ ProgressDisplay::~ProgressDisplay() {
 
 // A wrapped line could not be cleared.
 std::string ProgressDisplay::clipped(const std::string& line) const {
-  const std::string safe = printable(line);
+  const std::string safe = style_.spelled(line);
   return is_live_ && safe.size() + 3 > style_.width ? shortened(safe, style_.width - 12) : safe;
 }
 

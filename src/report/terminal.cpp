@@ -16,7 +16,7 @@ size_t columns_of(std::string_view words) {
 }
 
 std::string sensors_of(const GpuEntry& gpu, const TerminalStyle& style) {
-  return (gpu.celsius ? text("   {:.0f} {}C", *gpu.celsius, style.unicode ? "°" : "") : "") +
+  return (gpu.celsius ? style.spelled(text("   {:.0f} °C", *gpu.celsius)) : "") +
          (gpu.watts ? text("   {:.0f} W", *gpu.watts) : "");
 }
 
@@ -136,10 +136,10 @@ std::string offer(const Report& report, const TerminalStyle& style) {
 }
 
 // On a terminal of 24 lines, the start of a longer report has scrolled away.
-std::string ending_with(const std::string& verdict, const std::string& report) {
+std::string ending_with(const std::string& verdict, const std::string& report, const std::string& next_step) {
   constexpr int kLinesInSight = 23;
-  if (std::ranges::count(report, '\n') <= kLinesInSight) return report;
-  return report + "\n" + verdict;
+  if (std::ranges::count(report + next_step, '\n') <= kLinesInSight) return report + next_step;
+  return report + "\n" + verdict + next_step;
 }
 
 std::string every_other_check(const Report& report, const TerminalStyle& style) {
@@ -169,6 +169,10 @@ std::string TerminalStyle::mark(Status status) const {
   return painted(look.colour, unicode ? look.symbol : look.plain);
 }
 
+std::string TerminalStyle::spelled(const std::string& words) const {
+  return printable(unicode ? words : replace_all(words, "°", ""));
+}
+
 std::string TerminalStyle::bold(const std::string& words) const { return painted("1", words); }
 
 std::string TerminalStyle::dim(const std::string& words) const { return painted("2", words); }
@@ -176,7 +180,7 @@ std::string TerminalStyle::dim(const std::string& words) const { return painted(
 std::string TerminalStyle::paragraph(const std::string& lead, size_t indent, const std::string& words) const {
   std::string out = lead;
   size_t column = indent;
-  for (const auto& word : tokens(printable(words), " ")) {
+  for (const auto& word : tokens(spelled(words), " ")) {
     if (column > indent) {
       const bool fits = column + 1 + columns_of(word) <= width;
       out += fits ? " " : "\n" + std::string(indent, ' ');
@@ -220,7 +224,7 @@ std::string render_terminal(const Report& report, const TerminalStyle& style) {
   const std::string verdict =
       style.mark(shown) + " " + style.bold(trim(style.paragraph("", 2, headline(report)))) + "\n";
   out += verdict;
-  if (style.verbosity < 0) return ending_with(verdict, out + problems(report, style) + offer(report, style));
+  if (style.verbosity < 0) return ending_with(verdict, out + problems(report, style), offer(report, style));
   out += overview(report, style);
   if (has_other_applications(report)) out += "\n" + render_applications(report.applications, style);
   out += problems(report, style);
@@ -232,7 +236,7 @@ std::string render_terminal(const Report& report, const TerminalStyle& style) {
     scope.emplace_back("A Python script that reproduces the fault is in the report file (-o FILE), and -v prints it.");
   }
   for (const auto& line : scope) out += style.dim(trim(style.paragraph("", 2, line))) + "\n";
-  return ending_with(verdict, out + offer(report, style));
+  return ending_with(verdict, out, offer(report, style));
 }
 
 }  // namespace rocmcheck

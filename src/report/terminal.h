@@ -13,6 +13,8 @@ struct TerminalStyle {
   // `code` is a terminal's, such as 32 for green.
   std::string painted(std::string_view code, const std::string& words) const;
   std::string mark(Status status) const;
+  // Printable, and without the signs of rocmcheck's own that the locale lacks.
+  std::string spelled(const std::string& words) const;
   std::string bold(const std::string& words) const;
   std::string dim(const std::string& words) const;
   // Made printable and broken at spaces. `lead` starts the first line, and takes `indent` columns.

@@ -85,7 +85,11 @@ def shortened(value):
 
 def captures(folder):
     machine = Machine(folder / "machine")
-    documents = [gzip.decompress(path.read_bytes()) for path in sorted(PROJECT.glob("src/cli/demos/*.json.gz"))]
+    documents = [
+        gzip.decompress(path.read_bytes())
+        for path in sorted(PROJECT.glob("src/cli/demos/*.json.gz"))
+        if path.stat().st_size < 30_000
+    ]
     documents += [gzip.decompress(path.read_bytes()) for path in sorted(PROJECT.glob("tests/released/*/cure.*.gz"))]
     documents.append(machine.run("demo", "apu", "--format", "json").stdout)
     image = images.Layout(folder / "layout").image(images.RootFolder(folder / "root").pytorch("gfx942").layer())

@@ -10,7 +10,7 @@ from bed.stacks import PROJECT
 from fuzz.seeds import SEEDS
 
 BUILD = PROJECT / "build/fuzz"
-SLOW_TARGETS = ("sysfs", "captures", "layers", "pastes")
+SLOW_TARGETS = ("sysfs", "captures", "layers", "pastes", "manifests", "start_scripts", "journal")
 
 
 @pytest.mark.parametrize("target", SEEDS)

@@ -136,5 +136,9 @@ def test_every_demo_is_marked_as_simulated(machine):
         "container": "fail",
         "cure": "fail",
         "healthy": "pass",
+        "node": "fail",
+        "ollama": "fail",
         "override": "fail",
+        "program": "fail",
+        "windows": "fail",
     }
