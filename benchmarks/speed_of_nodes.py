@@ -64,7 +64,8 @@ def soak_memory(folder: Path) -> None:
         while (minute := int((time.monotonic() - started) / 60)) < len(peaks):
             peaks[minute] = max(peaks[minute], resident_mib(node))
             time.sleep(3)
+        said = process.communicate()
     if process.returncode != 0:
-        sys.exit("the soak failed")
+        sys.exit(f"the soak failed: {said}")
     first, last = peaks[0], peaks[-1]
     row("A soak's memory, in minute 10", f"{last:.0f} MiB", f"minute 1, {first:.0f} MiB", f"{last / first:.3g}", "1")
